@@ -237,6 +237,9 @@ describe('stop, from the root,', () => {
     ['--exclude prod', /would change "api" too/],
     ['--path dev/web.yaml', /would change "api" too/],
     ['--exclude api.yaml', /--exclude api.yaml leaves nothing out/],
+    ['--exclude {api,cart}.yaml', /leaves nothing out/],
+    ['--exclude api*', /leaves nothing out/],
+    ['--exclude {prod,stage}', /would change "api" too/],
   ])('--all %s stops no app that it seems to leave out', (flags, message) => {
     const { run } = repository({
       'kpark.yaml': stateFile([]),

@@ -1,5 +1,7 @@
+import { join } from 'node:path';
+import { globby } from 'globby';
 import { describe, expect, test } from 'vitest';
-import { excluding } from '../../src/repo/discover/exclude.js';
+import { excluding, matching } from '../../src/repo/discover/exclude.js';
 import { Repository } from '../../src/repo/repository.js';
 import { folder } from '../support/cli.js';
 import { service, stateFile } from '../support/manifests.js';
@@ -116,7 +118,40 @@ describe('an exclusion', () => {
     ['*', '/a', false],
     ['../b/*.yaml', '/b/x.yaml', true],
     ['/a/[old]', '/a/[old]/x.yaml', true],
+    ['x (old)', '/a/x (old)/x.yaml', true],
+    ['{x,y}', '/a/{x,y}', true],
+    ['!x', '/a/y', false],
+    ['*.yaml', '/a/.x.yaml', true],
+    ['{*,**}/*.yaml', '/b/x.yaml', false],
   ])('%s from /a, for %s, is %s', (glob, path, isExcluded) => {
     expect(excluding([glob], '/a')(path)).toBe(isExcluded);
   });
+
+  test.each([`${'*a'.repeat(20)}b`, '{a,a}+b'])('%s ends with an error, and does not hang', (glob) => {
+    expect(() => excluding([glob], '/a')(`/a/${'a'.repeat(200)}`)).toThrow(/takes too long/);
+  });
+});
+
+test('a glob matches a folder, and not what lies in it', () => {
+  const paths = ['/a', '/a/envs', '/a/envs/dev', '/a/envs/dev/patches'];
+  expect(paths.filter(matching(['envs/*/'], '/a'))).toEqual(['/a/envs/dev']);
+  expect(paths.filter(matching(['.'], '/a'))).toEqual(['/a']);
+});
+
+test.each([
+  'apps/{a,b}.yaml',
+  '{apps/a,lib/**/*}.yaml',
+  'apps/[!a].yaml',
+  'apps/[a-b].yaml',
+  'apps/?.yaml',
+  'apps/@(a|web).yaml',
+  'apps/!(a).yaml',
+  'apps/v{1..2}.yaml',
+  '**/a.yaml',
+])('%s leaves out the files that it names as an input', async (glob) => {
+  const files = ['a', 'b', 'v1', 'v3', 'web', '../lib/x/a'].map((name) => join('apps', `${name}.yaml`));
+  const cwd = folder(Object.fromEntries(files.map((file) => [file, ''])));
+  const named = await globby(glob, { cwd });
+  expect(named).not.toEqual([]);
+  expect(files.filter((file) => excluding([glob], cwd)(join(cwd, file)))).toEqual(named.sort());
 });

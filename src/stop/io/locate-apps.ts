@@ -8,6 +8,7 @@ import { groupBy } from '../../base/values.js';
 import { isFolder, isSamePlace, realLocation } from '../../disk/paths.js';
 import { installsChart } from '../../kinds/all.js';
 import type { Contents } from '../../repo/contents.js';
+import { matching } from '../../repo/discover/exclude.js';
 import { linkedFolders, unbuiltTargets } from '../../repo/passed-over.js';
 import type { Repository } from '../../repo/repository.js';
 import { isRendered, type Target } from '../../repo/target.js';
@@ -97,9 +98,15 @@ export const candidatesOf = memoized((contents: Contents): FoundApp[] =>
 );
 
 // After "stop --all --exclude prod", apps/prod must not be among the stopped.
-function refuseIdleExclusions({ paths, options: { exclude = [] } }: Repository): void {
-  const isThere = (path: string): boolean => ['.', ...paths].some((base) => existsSync(resolve(base, path)));
-  const idle = exclude.find((glob) => !isGlob(glob) && !isThere(glob));
+function refuseIdleExclusions({ paths, options: { exclude = [] }, tree }: Repository): void {
+  const matchesFrom = (base: string, glob: string): boolean => {
+    const matches = matching([glob], realLocation(base));
+    const folders = [...tree().folders.values()];
+    return (
+      existsSync(resolve(base, glob)) || folders.some(({ path, files }) => [path, ...files].some(matches))
+    );
+  };
+  const idle = exclude.find((glob) => !['.', ...paths].some((base) => matchesFrom(base, glob)));
   if (idle === undefined) return;
   const fix = `Give its path from the current folder, or '**/${idle}' for that name at any depth.`;
   fail('bad-usage', `--exclude ${idle} leaves nothing out`, fix);
