@@ -20,12 +20,51 @@ const staging = (helm, apps = []) => ({
 });
 const refusal = (pattern) => ({ status: 2, stdout: '', stderr: expect.stringMatching(pattern) });
 
+function repositoryFor(program, files) {
+  const [cwd, bin] = [folder({ ...CHART, ...files }), folder()];
+  symlinkSync(output(run('sh', ['-c', `command -v ${program}`])).trim(), join(bin, 'helm'));
+  return { cwd, run: (...args) => kpark(args, { cwd, env: { PATH: bin, HOME: bin } }) };
+}
+
+const settings = (name, rest) => `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\n${rest}`;
+
+test('Helm 3 and Helm 4 give the same bytes', () => {
+  const files = {
+    ...staging({}),
+    'charts/shop/crds/a.yaml': `---\n${settings('crd', '\n\n')}`,
+    'charts/shop/templates/blank.yaml': `\n\n${settings('blank', 'data: {}  \n  \n\n')}`,
+    'charts/shop/templates/crds/a.yaml': settings('templated-crd', '\n'),
+    'charts/shop/templates/block.yaml': settings('block', 'data:\n  x: |\n    a\n\n    b\n\n\n'),
+    'charts/shop/templates/crlf.yaml': `${settings('one', '\n---\n')}${settings('two', '\n')}`.replaceAll(
+      '\n',
+      '\r\n',
+    ),
+    'charts/shop/templates/empty.yaml': '{{ if false }}x{{ end }}\n\n',
+    'charts/shop/templates/comment.yaml': '# Nothing yet.\n\n',
+    'charts/shop/templates/hook.yaml': settings('hook', '  annotations: {helm.sh/hook: pre-install}\n\n'),
+    'charts/shop/templates/unended.yaml': settings('unended', 'data: {}'),
+  };
+  const [three, four] = ['helm3', 'helm'].map((helm) =>
+    output(repositoryFor(helm, files).run('render', 'staging')),
+  );
+  expect(four).toBe(three);
+  expect(three.match(/^kind: ConfigMap/gm)).toHaveLength(8);
+});
+
 describe.each(['helm3', 'helm'])('with %s', (program) => {
-  function repository(files) {
-    const [cwd, bin] = [folder({ ...CHART, ...files }), folder()];
-    symlinkSync(output(run('sh', ['-c', `command -v ${program}`])).trim(), join(bin, 'helm'));
-    return { cwd, run: (...args) => kpark(args, { cwd, env: { PATH: bin, HOME: bin } }) };
-  }
+  const repository = (files) => repositoryFor(program, files);
+
+  test.each(['|+\n    a\n\n', '|\n    a  \n'])(
+    'a template that ends in %j keeps the value that Helm gives it',
+    (end) => {
+      const files = { ...staging({}), 'charts/shop/templates/a.yaml': settings('a', `data:\n  x: ${end}`) };
+      const { cwd, run: runKpark } = repository(files);
+      const dataIn = (result) => documentsOf(output(result)).find(({ data }) => data).data;
+      expect(dataIn(runKpark('render', 'staging'))).toEqual(
+        dataIn(run(program, ['template', join(cwd, 'charts/shop')])),
+      );
+    },
+  );
 
   test('a chart is built as its state file says, and stopped from the root', () => {
     const values = 'a, "b".yaml';

@@ -1,6 +1,8 @@
 import { basename, resolve } from 'node:path';
-import { fail } from '../../base/diagnostics/diagnostic.js';
+import { attempt, fail } from '../../base/diagnostics/diagnostic.js';
+import { sameData } from '../../base/values.js';
 import { runProgram } from '../../disk/run-program.js';
+import { parseAll } from '../../yaml/parse/parse.js';
 import { builderMessage } from './message.js';
 
 export interface ChartBuild {
@@ -41,7 +43,11 @@ export async function buildChart(build: ChartBuild): Promise<string> {
     // An absolute path can't be taken for a chart in a repository.
     resolve(chart),
   ]);
-  if (ran.outcome === 'done') return ran.stdout;
+  if (ran.outcome === 'done')
+    return ran.stdout
+      .split(/^(?=---\n# Source: )/m)
+      .map(trimmedAsByHelm3)
+      .join('');
   if (ran.outcome === 'not-installed') {
     const fix = 'Install it, or leave the chart out with --exclude.';
     fail('helm-failed', 'this is a Helm chart, but helm is not on PATH', fix, { file: chart });
@@ -50,4 +56,17 @@ export async function buildChart(build: ChartBuild): Promise<string> {
     ? `Run "helm dependency build ${chart}". kpark downloads nothing, so for Argo CD commit what that fetches.`
     : "Correct what it reports. spec.source.helm in the state file gives the release, its values and the cluster's version.";
   return fail('helm-failed', `helm template failed: ${builderMessage(ran.said, true)}`, fix, { file: chart });
+}
+
+/**
+ * Helm 3 drops the blank space at the end of a template, and Helm 4 keeps it, so a committed output would change with
+ * the version. Neither trims a file in crds/. Space that is data, as at the end of a `|+` scalar, stays.
+ */
+function trimmedAsByHelm3(document: string): string {
+  const trimmed = `${document.trimEnd()}\n`;
+  if (trimmed === document || !/^---\n# Source: .*\/templates\//.test(document)) return document;
+  const isSame = attempt(() =>
+    sameData(parseAll({ path: '', text: document }), parseAll({ path: '', text: trimmed })),
+  );
+  return isSame === true ? trimmed : document;
 }
