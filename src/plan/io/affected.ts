@@ -1,8 +1,9 @@
 // Which targets a change can affect. The others are the same in both versions, and needn't be built.
-import { relative } from 'node:path';
+import { join, relative } from 'node:path';
 import { Failure } from '../../base/diagnostics/diagnostic.js';
-import { realLocation, upwardsFrom } from '../../disk/paths.js';
-import { withBases } from '../../repo/build/kustomization.js';
+import { memoized } from '../../base/memo.js';
+import { isFolder, realLocation, upwardsFrom } from '../../disk/paths.js';
+import { PLUGIN_FIELD, withBases } from '../../repo/build/kustomization.js';
 import { sourcesOf } from '../../repo/discover/sources.js';
 import type { Repository } from '../../repo/repository.js';
 import type { Target } from '../../repo/target.js';
@@ -29,8 +30,10 @@ export function affectedFolders(
     const withFolders = new Set([...files].flatMap(upwardsFrom));
     const isTouched = (source: string): boolean =>
       withFolders.has(source) || upwardsFrom(source).some((above) => files.has(above));
+    const involvesLink = linkFinder(repository);
     for (const target of repository.targets()) {
-      if (isInDoubt(target, repository) || sourcesOf(target, repository).some(isTouched))
+      const sources = sourcesOf(target, repository);
+      if (sources.some(isTouched) || isInDoubt(target, repository) || sources.some(involvesLink))
         affected.add(relative(top, target.folder));
     }
   }
@@ -50,10 +53,24 @@ function definitionsIn({ top, repository }: Version): Map<string, string> {
   );
 }
 
+/** Whether only a build can tell what the target reads. A plugin's settings, for one, can name any file. */
 function isInDoubt({ shape, folder, stateFile }: Target, { readings }: Repository): boolean {
   // With no state file of its own, it gives up each file that any kustomization takes.
   if (shape === 'plain') return stateFile.found !== 'beside';
-  return [...withBases(folder, readings.kustomizationIn).values()].some(({ unreadable }) => unreadable);
+  return [...withBases(folder, readings.kustomizationIn).values()].some(
+    ({ unreadable, references }) => unreadable || references.some(({ field }) => PLUGIN_FIELD.test(field)),
+  );
+}
+
+/** Whether a path is reached through a symbolic link or holds one. A link can lead anywhere, so none is followed. */
+function linkFinder({ readings }: Repository): (path: string) => boolean {
+  const holdsLink = (folder: string): boolean =>
+    readings
+      .entriesOf(folder)
+      .some(
+        (entry) => entry.isSymbolicLink() || (entry.isDirectory() && holdsLink(join(folder, entry.name))),
+      );
+  return memoized((path: string) => realLocation(path) !== path || (isFolder(path) && holdsLink(path)));
 }
 
 /** Under `unmatched: error`, an app that leaves one target can fail all that share its state file. */

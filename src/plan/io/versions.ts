@@ -3,13 +3,13 @@
 import { copyFileSync, cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { type Diagnostic, fail, warning } from '../../base/diagnostics/diagnostic.js';
 import { memoized } from '../../base/memo.js';
 import { askGit, git, holesIn, listFiles } from '../../disk/git.js';
-import { isFile, realLocation } from '../../disk/paths.js';
+import { fromHere, isFile, realLocation } from '../../disk/paths.js';
 import { isTooLarge, readBytes } from '../../disk/read/text-file.js';
 import { onDisk } from '../../disk/system-error.js';
+import { isDeclaredAlike, linkLocalChart } from './downloaded-charts.js';
 
 export interface Versions {
   readonly work: string;
@@ -24,6 +24,7 @@ interface Base {
 }
 
 const SUBMODULES = '.gitmodules';
+const SUBMODULE_ENTRY = /(?<=^|\0)160000 (\w+) 0\t([^\0]+)/g;
 const DOWNLOADED_CHARTS = ['--others', '--ignored', '--exclude-standard', '--', ':(glob)**/charts/*.tgz'];
 const MERGE_BASE = /\.\.\.(?:HEAD)?$/;
 
@@ -69,32 +70,40 @@ export async function withVersions<T>(
   // A release's default name is its folder's, and the search for a state file ends at `.git`.
   const [baseCopy, workCopy] = [join(scratch, 'base', basename(root)), join(scratch, 'work', basename(root))];
   for (const top of [baseCopy, workCopy]) mkdirSync(join(top, '.git'), { recursive: true });
-  const env = { ...process.env, GIT_INDEX_FILE: join(scratch, 'index'), GIT_LFS_SKIP_SMUDGE: '1' };
-  let base: Promise<Base> | undefined;
+  const checkingOut = checkOut(root, commit, baseCopy, join(scratch, 'index'));
+  // Only `use` reports a failure to make the base, and only if it gets that far.
+  const settled = checkingOut.catch(() => {});
   try {
     const [tagged, ignored, edited, buildsWrite] = await Promise.all([
-      listFiles(root, '-t', '--stage', '--others', '--exclude-standard'),
+      listFiles(root, '-t', '--cached', '--others', '--exclude-standard'),
       listFiles(root, '--others', '--ignored', '--exclude-standard', '--directory'),
       git(root, ['diff-index', '--name-only', '-z', commit, '--']),
       askGit(root, ['grep', '--untracked', '-lFw', 'enableHelm']),
-      git(root, ['-c', 'core.splitIndex=false', 'read-tree', commit], env),
     ]);
-    const entries = tagged.map(entryOf);
+    const entries = tagged.map((line) => ({
+      path: line.slice(2),
+      isNew: line[0] === '?',
+      isLeftOut: line[0] === 'S',
+    }));
     // The work tree itself will do, as in CI, unless it holds more or less than a commit would, or a build writes to it.
     const isAsCommitted = ignored.length === 0 && (await holesIn(root)).length === 0;
     const work = isAsCommitted && !buildsWrite ? root : workCopy;
     const charts = ignored.length > 0 ? await listFiles(root, ...DOWNLOADED_CHARTS) : [];
     const copy = copier(root);
 
-    base = git(root, ['checkout-index', '--all', `--prefix=${baseCopy}/`], env).then(() => {
-      for (const { path, isSubmodule, isLeftOut } of entries) {
-        // What a sparse checkout lacks has not been deleted.
+    // Both copies may lack the same submodules, which is not the change's doing.
+    const files = entries.map(({ path }) => path).filter((path) => path !== SUBMODULES);
+    if (work !== root) for (const path of files) copy(path, work);
+    for (const path of charts) if (!linkLocalChart(path, work)) copy(path, work);
+
+    const base = checkingOut.then((chartsInSubmodules) => {
+      // What a sparse checkout lacks has not been deleted.
+      for (const { path, isLeftOut } of entries)
         if (isLeftOut && !existsSync(join(root, path)))
           rmSync(join(baseCopy, path), { force: true, recursive: true });
-        // The revision has neither submodules nor the charts that Helm downloaded, so it gets today's.
-        else if (isSubmodule) copy(path, baseCopy);
-      }
-      for (const path of charts) copy(path, baseCopy);
+      // Without the version of a chart that it asks for, the revision fails to build, and the plan says so.
+      for (const path of [...charts, ...chartsInSubmodules])
+        if (!linkLocalChart(path, baseCopy) && isDeclaredAlike(path, baseCopy, work)) copy(path, baseCopy);
       rmSync(join(baseCopy, SUBMODULES), { force: true });
       // Git also lists a file that was only touched.
       const listed = [
@@ -106,28 +115,39 @@ export async function withVersions<T>(
         changed: listed.filter((path) => !isSameFile(join(baseCopy, path), join(root, path))),
       };
     });
-    // After a turn of the event loop, Git is at work.
-    await setImmediate();
-    // Both copies may lack the same submodules, which is not the change's doing.
-    const files = [...entries.map(({ path }) => path), ...charts].filter((path) => path !== SUBMODULES);
-    if (work !== root) for (const path of files) copy(path, work);
+    base.catch(() => {});
     return await use({ work, base });
   } finally {
-    await base?.catch(() => {});
+    await settled;
     rmSync(scratch, { recursive: true, force: true });
   }
 }
 
-/** Reads a line of `git ls-files -t --stage`. */
-function entryOf(line: string): { path: string; isNew: boolean; isLeftOut: boolean; isSubmodule: boolean } {
-  const isNew = line.startsWith('? ');
-  const path = line.slice(isNew ? 2 : line.indexOf('\t') + 1);
-  return {
-    path,
-    isNew,
-    isLeftOut: line.startsWith('S '),
-    isSubmodule: !isNew && line.startsWith('160000', 2),
-  };
+/**
+ * Writes a commit into the folder `copy`, with its own versions of the submodules that the work tree has.
+ * Returns the downloaded charts in those submodules, from `top`.
+ */
+async function checkOut(top: string, commit: string, copy: string, index: string): Promise<string[]> {
+  const env = { ...process.env, GIT_INDEX_FILE: index, GIT_LFS_SKIP_SMUDGE: '1' };
+  await git(top, ['-c', 'core.splitIndex=false', 'read-tree', commit], env);
+  await git(top, ['checkout-index', '--all', `--prefix=${copy}/`], env);
+  const charts: string[] = [];
+  const staged = await git(top, ['ls-files', '--stage', '-z'], env);
+  for (const [, pinned = '', path = ''] of staged.matchAll(SUBMODULE_ENTRY)) {
+    const submodule = join(top, path);
+    if (!existsSync(join(submodule, '.git'))) continue;
+    if ((await askGit(submodule, ['cat-file', '-e', pinned])) === undefined) {
+      const fix = 'Fetch it there: a shallow clone has only one commit.';
+      fail('bad-revision', `this submodule lacks its earlier commit ${pinned}`, fix, {
+        file: fromHere(submodule),
+      });
+    }
+    mkdirSync(join(copy, path, '.git'), { recursive: true });
+    const nested = await checkOut(submodule, pinned, join(copy, path), index);
+    for (const chart of [...nested, ...(await listFiles(submodule, ...DOWNLOADED_CHARTS))])
+      charts.push(join(path, chart));
+  }
+  return charts;
 }
 
 /** Copies a path of the work tree into a copy, if it is there. */

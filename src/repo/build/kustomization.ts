@@ -33,7 +33,7 @@ export interface Kustomization {
 /** Fails if a path, taken from `folder`, may not be read. */
 export type Confine = (folder: string, path: string, file: string) => void;
 
-const PLUGIN_FIELD = /^(?:generators|transformers|validators)$/u;
+export const PLUGIN_FIELD = /^(?:generators|transformers|validators)$/u;
 const INLINE_FIELD = /^(?:generators|transformers|validators|paths|patches|patchesstrategicmerge)$/u;
 const BASE_FIELD = /^(?:resources|bases|components|generators|transformers|validators)$/u;
 const FILE_FIELD =
