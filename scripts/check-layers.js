@@ -11,6 +11,7 @@ const LAYERS = [
   ['kinds'],
   ['render'],
   ['disk'],
+  ['output'],
   ['repo', 'cluster/fleet'],
   ['stop', 'plan', 'hosts', 'cluster/api', 'cluster/revisions'],
   ['cluster/status'],

@@ -20,9 +20,7 @@ export const PATHS_HELP = 'files, folders, globs, or - for stdin (default: .)';
 
 export function addInputFlags(command: Command): Command {
   return command
-    .addOption(
-      stateOption(`the state file (default: ${STATE_FILE} in the folder given, else here, else above)`),
-    )
+    .addOption(stateOption(`the state file (default: the nearest ${STATE_FILE} at or above the input)`))
     .addOption(namespaceOption())
     .addOption(excludeOption());
 }

@@ -4,6 +4,7 @@ import { addClusterCommands, addDoctor } from './cluster/commands.js';
 import { addSetup } from './cluster/setup-command.js';
 import { addCompletion } from './commands/completion.js';
 import { addDiff } from './commands/diff.js';
+import { addInit } from './commands/init.js';
 import { addList } from './commands/list.js';
 import { addPlan } from './commands/plan.js';
 import { addRender } from './commands/render.js';
@@ -23,6 +24,7 @@ function createProgram(): Command {
     .showHelpAfterError('(add --help for usage)')
     .exitOverride();
   const commands = [
+    addInit,
     addRender,
     addDiff,
     addStopAndStart,

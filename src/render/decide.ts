@@ -4,6 +4,7 @@ import { attempt, type Diagnostic, error, Failure, isError } from '../base/diagn
 import type { DataMap } from '../base/values.js';
 import type { App } from '../kinds/app.js';
 import type { AppDecision, FollowerDecision, Surroundings } from '../kinds/kind.js';
+import type { Manifest } from '../manifests/manifest.js';
 import type { DesiredState } from '../state/types.js';
 import { autoscalerWarnings } from './autoscaler.js';
 import { decideApp } from './decide-app.js';
@@ -26,6 +27,8 @@ export interface Decided {
   readonly appDecisions: readonly AppDecision[];
   readonly followerDecisions: readonly FollowerDecision[];
   readonly diagnostics: readonly Diagnostic[];
+  /** The object that each error is about, for those that are about one. */
+  readonly faults: ReadonlyMap<Diagnostic, Manifest>;
 }
 
 /** Throws a Failure with all that is wrong, if anything is. */
@@ -47,14 +50,29 @@ export function decideAll(inventory: Inventory, state: DesiredState, options: De
   const followerDecisions = decideFollowers(inventory.followers, bareApps, surroundings, namespace);
   const apps = withCallers(bareApps, followerDecisions);
 
+  const faults = new Map<Diagnostic, Manifest>();
+  const about = (manifest: Manifest | undefined, findings: readonly Diagnostic[]): readonly Diagnostic[] => {
+    for (const found of findings) if (manifest && isError(found)) faults.set(found, manifest);
+    return findings;
+  };
   const aboutObjects = [
     ...inventory.diagnostics,
     ...inventory.unreadable.flatMap((document) => unreadableFindings(document, state, apps)),
-    ...attempts.flatMap((each) =>
-      each instanceof Failure ? each.diagnostics : each.kind.checks.flatMap((check) => check(each)),
+    ...attempts.flatMap((each, index) =>
+      about(
+        inventory.apps[index]?.manifest,
+        each instanceof Failure ? each.diagnostics : each.kind.checks.flatMap((check) => check(each)),
+      ),
     ),
-    ...followerDecisions.flatMap((each) => each.kind.checks.flatMap((check) => check(each))),
-    ...[...appDecisions, ...followerDecisions].flatMap(plainTextUnderSops),
+    ...followerDecisions.flatMap((each) =>
+      about(
+        each.manifest,
+        each.kind.checks.flatMap((check) => check(each)),
+      ),
+    ),
+    ...[...appDecisions, ...followerDecisions].flatMap((each) =>
+      about(each.manifest, plainTextUnderSops(each)),
+    ),
   ];
   const findings = [
     ...inInputOrder(aboutObjects, inventory),
@@ -62,7 +80,15 @@ export function decideAll(inventory: Inventory, state: DesiredState, options: De
   ];
   // After an error the list of apps may be incomplete.
   const closing = findings.some(isError) ? [] : (emptyInput(inventory) ?? unmatchedRules(state, apps));
-  return { inventory, state, apps, appDecisions, followerDecisions, diagnostics: [...findings, ...closing] };
+  return {
+    inventory,
+    state,
+    apps,
+    appDecisions,
+    followerDecisions,
+    faults,
+    diagnostics: [...findings, ...closing],
+  };
 }
 
 function inInputOrder(findings: readonly Diagnostic[], { paths }: Inventory): Diagnostic[] {

@@ -1,19 +1,27 @@
 // The one way from a target on the disk to what the pure core takes.
-import { basename, dirname, relative, sep } from 'node:path';
-import { type Diagnostic, error, Failure, isError, warning } from '../base/diagnostics/diagnostic.js';
+import { basename, dirname, join, relative, sep } from 'node:path';
+import { type Diagnostic, error, Failure, isError } from '../base/diagnostics/diagnostic.js';
 import { isPresent } from '../base/values.js';
 import { gitRoot, type Hole } from '../disk/git.js';
-import { fromHere, isFolder, isInside, isSamePlace, realLocation, upwardsFrom } from '../disk/paths.js';
+import {
+  fromHere,
+  isFolder,
+  isInside,
+  isSamePlace,
+  realLocation,
+  upwardsFrom,
+  withSlashes,
+} from '../disk/paths.js';
 import { hasChartFile, isHidden } from '../disk/read/folder-marks.js';
-import { folderOf, type Input, readInputs } from '../disk/read/inputs.js';
+import { type Input, readInputs } from '../disk/read/inputs.js';
 import { STATE_FILE } from '../disk/read/state-file.js';
-import { STDIN } from '../disk/read/text-file.js';
 import { type Exclusion, MANIFEST_NAME } from '../disk/read/walk.js';
+import { type OutputFolder, readOutputText } from '../output/io/folder.js';
 import { type Inventory, scan } from '../render/scan.js';
 import { type BuildHost, type ChosenBuilder, chooseBuilder } from './build/choose.js';
 import { eitherOf, excluding } from './discover/exclude.js';
 import { mentionsApp } from './discover/mentions.js';
-import { homeOf, nearestStateFile, projectFolders } from './discover/state-choice.js';
+import { homeOf, projectFolders } from './discover/state-choice.js';
 import type { Readings, StateFile } from './readings.js';
 import type { Target } from './target.js';
 
@@ -42,6 +50,49 @@ export interface Contents {
   readonly diagnostics: readonly Diagnostic[];
 }
 
+/** What a target held at its last render. That is what a switch starts from, and it takes no build. */
+export function contentsOfOutput(
+  target: Target,
+  output: OutputFolder,
+  readings: Readings,
+  options: ContentsOptions,
+): Contents {
+  const stateFile = readings.stateFile(target.stateFile.path);
+  if (stateFile instanceof Failure) throw stateFile;
+  const { unpatched, namespace } = readOutputText(output);
+  const inputs = unpatched
+    .map((file): Input => {
+      const outputPath = withSlashes(relative(output.folder, file.path));
+      return {
+        ...file,
+        encoding: 'utf-8',
+        origin: 'output',
+        real: join(target.folder, outputPath),
+        outputPath,
+      };
+    })
+    .filter(({ real = '' }) => output.marker.builtFrom || !target.isExcluded(real));
+  return {
+    target,
+    stateFile,
+    namespace: namespace ?? namespaceFor(target, stateFile, options),
+    isExcluded: target.isExcluded,
+    inputs,
+    inventory: scan(inputs),
+    chart: undefined,
+    diagnostics: [],
+  };
+}
+
+function namespaceFor(
+  { shape }: Target,
+  { state: { source } }: StateFile,
+  options: ContentsOptions,
+): string | undefined {
+  const givesWay = options.namespaceChooses && shape !== 'given';
+  return (givesWay && source.namespace) || options.namespace || source.namespace;
+}
+
 export async function readContents(
   target: Target,
   readings: Readings,
@@ -52,8 +103,7 @@ export async function readContents(
   if (stateFile instanceof Failure) throw stateFile;
 
   const settings = stateFile.state.source;
-  const givesWay = options.namespaceChooses && target.shape !== 'given';
-  const namespace = (givesWay && settings.namespace) || options.namespace || settings.namespace;
+  const namespace = namespaceFor(target, stateFile, options);
   const isExcluded = eitherOf(target.isExcluded, excluding(settings.exclude ?? [], homeOf(target.stateFile)));
   const context = { settings, stateFile: target.stateFile, namespace, isExcluded, readings, host };
   const builders = new Map(target.paths.filter(isFolder).map((path) => [path, chooseBuilder(path, context)]));
@@ -79,7 +129,7 @@ export async function readContents(
     inventory,
     chart: chosen.find(({ chart }) => chart)?.chart,
     diagnostics: [
-      ...ignoredStateFiles(target, read),
+      ...stateFilesBelow(target, read),
       ...chosen.flatMap(({ diagnostics }) => diagnostics),
       ...[...builders].flatMap(([folder, builder]) => missingInput(holes, folder, builder, isExcluded)),
       ...strayErrors,
@@ -121,22 +171,18 @@ function missingInput(
   return hole ? [partialCheckout(hole, `the output of ${given} may lack apps`)] : [];
 }
 
-// Rendering a folder without its own state file would start the apps that it stops.
-function ignoredStateFiles({ paths, stateFile }: Target, inputs: readonly Input[]): Diagnostic[] {
-  const below = stateFilesAmong(inputs).map((file) => {
-    const fix = `Add -R to take each target with its own, or --exclude ${dirname(file)}.`;
-    return warning('ignored-state-file', 'this state file is ignored, since it is in a subfolder', fix, {
-      file,
+// Rendering a subfolder without its own state file would start the apps that it stops.
+function stateFilesBelow({ paths }: Target, inputs: readonly Input[]): Diagnostic[] {
+  const governsInput = (file: string): boolean =>
+    inputs.some(({ path }) => path !== file && isInside(dirname(file), path));
+  return stateFilesAmong(inputs)
+    .filter((file) => governsInput(file) && !paths.some((path) => isSamePlace(path, dirname(file))))
+    .map((file) => {
+      const fix = `Add -R to take each target with its own. Or leave the folder out, with --exclude ${dirname(file)} or spec.source.exclude.`;
+      return error('ignored-state-file', 'this render would pass over the state file of a subfolder', fix, {
+        file,
+      });
     });
-  });
-  if (stateFile.found !== 'here') return below;
-  const nearest = paths.filter((path) => path !== STDIN).map((path) => nearestStateFile(folderOf(path)));
-  const nearer = [...new Set(nearest)].filter(isPresent).filter((file) => !isSamePlace(file, stateFile.path));
-  const cause = `this state file is nearer to the input, but the current folder's counts`;
-  return [
-    ...below,
-    ...nearer.map((file) => warning('ignored-state-file', cause, `Add -R, or --state ${file}.`, { file })),
-  ];
 }
 
 /** A faulty file that merely lies in the folder, and mentions no app, may be no manifest at all. It is set apart. */

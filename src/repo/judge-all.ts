@@ -2,7 +2,7 @@
 import { type Diagnostic, distinct, Failure, fail, isError } from '../base/diagnostics/diagnostic.js';
 import { linkedFolders, misnamedStateFiles, unusedStateFiles } from './passed-over.js';
 import type { Repository } from './repository.js';
-import { isRendered } from './target.js';
+import { isRendered, type Target } from './target.js';
 import { isSound, type SoundVerdict, type Verdict } from './verdict.js';
 
 export interface Verdicts {
@@ -12,19 +12,23 @@ export interface Verdicts {
 }
 
 /** On the paths as one target or, with `-R`, on each target in them that is rendered. */
-export async function judgeAll(repository: Repository, isRecursive = false): Promise<Verdicts> {
+export async function judgeAll(
+  repository: Repository,
+  isRecursive = false,
+  isWanted = (_: Target) => true,
+): Promise<Verdicts> {
   if (!isRecursive) {
     const verdict = await repository.verdictOn(repository.asOneTarget());
     return { verdicts: [verdict], diagnostics: distinct(verdict.diagnostics) };
   }
   const targets = repository.targets().filter(isRendered);
   if (targets.length === 0 && repository.stateFiles().length === 0 && !repository.options.allowRemoval) {
-    const fix = '"kpark list -R" shows the targets, and "kpark stop NAME" gives one a state file.';
+    const fix = '"kpark list -R" shows the targets, and "kpark init" gives each a state file.';
     fail('no-state-file', 'no target here or below has a state file', fix, {
       file: repository.paths.join(' '),
     });
   }
-  const verdicts = await repository.verdictsOn(targets);
+  const verdicts = await repository.verdictsOn(targets.filter(isWanted));
   const diagnostics = distinct([
     ...verdicts.flatMap((verdict) => verdict.diagnostics),
     ...unusedStateFiles(repository, verdicts),

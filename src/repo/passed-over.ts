@@ -26,13 +26,13 @@ export function unbuiltTargets(targets: readonly Pick<Target, 'name'>[], consequ
 
 export function unrenderedTargets(targets: readonly Target[]): Diagnostic[] {
   const leftOut = targets.filter(({ leftOut, mayHoldApps }) => leftOut && mayHoldApps());
-  return [...groupBy(leftOut, ({ leftOut = 'unlisted' }) => leftOut)].map(([why, group]) => {
+  return [...groupBy(leftOut, ({ leftOut = 'nested' }) => leftOut)].map(([why, group]) => {
     const names = someOf(group.map(({ name }) => name));
     const cause = `render -R leaves out, with any apps in it, each target that ${WHY_LEFT_OUT[why]}: ${names}`;
     return warning(
       'unrendered-target',
       cause,
-      'To render one, give it a state file of its own. To say that it is meant, add --exclude.',
+      'To render one, run "kpark init FOLDER". To say that it is meant, add --exclude.',
     );
   });
 }

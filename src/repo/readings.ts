@@ -6,6 +6,7 @@ import { gitRoot, type Hole, holesIn } from '../disk/git.js';
 import { readStateText, refuseMisspelt } from '../disk/read/state-file.js';
 import { type EncodedFile, readTextFile, STDIN } from '../disk/read/text-file.js';
 import { entriesOf } from '../disk/read/walk.js';
+import { type ObjectName, objectsNamedIn } from '../manifests/names.js';
 import { scan } from '../render/scan.js';
 import { NEW_STATE_FILE } from '../state/file/edit-rules.js';
 import { parseState } from '../state/file/parse.js';
@@ -30,6 +31,11 @@ export class Readings {
   readonly holesIn = memoized(holesIn);
   /** Of one file by itself, whatever target it is in. */
   readonly inventoryOf = memoized((file: string) => attempt(() => scan([readTextFile(file)])));
+  /** Of any kind. None if the file can't be read. */
+  readonly objectsIn = memoized((file: string): ObjectName[] => {
+    const read = attempt(() => readTextFile(file));
+    return read instanceof Failure ? [] : objectsNamedIn(read);
+  });
   private readonly textOf = memoized((path: string) => attempt(() => readStateText(path)));
   private readonly builds = new Map<string, Promise<string>>();
 

@@ -2,15 +2,18 @@
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import pMap from 'p-map';
-import { asValue, Failure, fail } from '../base/diagnostics/diagnostic.js';
+import { asValue, attempt, Failure, fail } from '../base/diagnostics/diagnostic.js';
 import { memoized, once } from '../base/memo.js';
-import { groupBy, isPresent } from '../base/values.js';
-import { isFolder, isInside, realLocation } from '../disk/paths.js';
+import { groupBy, isPresent, sameData } from '../base/values.js';
+import { gitRoot } from '../disk/git.js';
+import { commonFolder, isFolder, isInside, isSamePlace, realLocation } from '../disk/paths.js';
 import { folderOf } from '../disk/read/inputs.js';
 import { STDIN } from '../disk/read/text-file.js';
 import type { Exclusion } from '../disk/read/walk.js';
+import type { OutputFolder } from '../output/io/folder.js';
+import { Outputs } from '../output/io/outputs.js';
 import type { DesiredState } from '../state/types.js';
-import { type Contents, type ContentsOptions, readContents } from './contents.js';
+import { type Contents, type ContentsOptions, contentsOfOutput, readContents } from './contents.js';
 import { eitherOf, excluding } from './discover/exclude.js';
 import { type Tree, walk } from './discover/folders.js';
 import { fileMentionsApp } from './discover/mentions.js';
@@ -27,21 +30,32 @@ export interface RepositoryOptions extends ContentsOptions {
   readonly exclude?: readonly string[] | undefined;
   /** Default: the current folder. */
   readonly here?: string;
-  /** If the paths are in a copy of a work tree, the top of the original. */
-  readonly copyOf?: string;
   /** Changes each state file's rules before they count, as a later time or a host's parameters do. */
   readonly amend?: ((state: DesiredState) => DesiredState) | undefined;
+  /** By source folder. A target that has one of these outputs is read from it, and isn't built. */
+  readonly deployed?: ReadonlyMap<string, OutputFolder>;
   readonly onProgress?: (done: number, all: number) => void;
 }
 
 /** Nothing is read until it is asked for, so a render of one folder walks no other. */
 export class Repository {
-  readonly readings = new Readings();
-
   constructor(
     readonly paths: readonly string[],
     readonly options: RepositoryOptions = {},
+    /** An earlier reading of the same repository, whose files and builds needn't be read again. */
+    private readonly earlier?: Repository,
+    readonly readings: Readings = earlier?.readings ?? new Readings(),
   ) {}
+
+  reopened(paths: readonly string[], options: RepositoryOptions): Repository {
+    const isSame =
+      sameData(paths, this.paths) &&
+      Object.entries(options).every(([key, value]) => this.options[key as keyof RepositoryOptions] === value);
+    return isSame ? this : new Repository(paths, { ...this.options, ...options }, this);
+  }
+
+  /** The nearest that holds all the paths. An output mirrors it. */
+  readonly folder = once(() => commonFolder(this.paths.map(folderOf).map(realLocation)));
 
   /** The folders among the paths: absolute, with symbolic links resolved. */
   readonly roots = once(() => this.paths.filter(isFolder).map(realLocation));
@@ -53,19 +67,30 @@ export class Repository {
   });
 
   /** The whole repository, whatever the paths. */
-  readonly tree = once((): Tree => walk(this.paths.map(folderOf).map(realLocation), this.readings));
+  readonly tree = once((): Tree => {
+    const [folders, walked] = [this.paths.map(folderOf).map(realLocation), this.earlier?.tree()];
+    return walked && folders.every((each) => walked.folders.has(each))
+      ? walked
+      : walk(folders, this.readings);
+  });
+
+  readonly outputs = once((): Outputs => {
+    const tops = new Set(this.paths.map((path) => gitRoot(realLocation(folderOf(path)))).filter(isPresent));
+    return this.earlier?.outputs() ?? new Outputs([...tops], () => this.tree().outputs);
+  });
 
   /** Of the paths, which have to be folders. */
   readonly search = once((): Search => {
     const file = this.paths.find((path) => !isFolder(path));
-    if (file === undefined) return new Search(this.tree(), this.roots(), this.isExcluded(), this.readings);
+    if (file === undefined)
+      return new Search(this.tree(), this.roots(), this.isExcluded(), this.readings, this.deployedFolders());
     const cause = existsSync(file) || file === STDIN ? 'this is no folder' : 'there is no such folder';
     return fail('bad-usage', cause, 'Name the folders to look for targets in.', { file });
   });
 
   /** The targets of the whole repository, whatever the paths and flags. */
   readonly everyTarget = once((): Target[] =>
-    new Search(this.tree(), this.tree().tops, () => false, this.readings).targets(),
+    new Search(this.tree(), this.tree().tops, () => false, this.readings, this.deployedFolders()).targets(),
   );
 
   /** The targets in the paths. */
@@ -92,10 +117,18 @@ export class Repository {
     return givenTarget(this.paths, stateFile, this.isExcluded());
   }
 
-  readonly contentsOf = memoized(
-    (target: Target): Promise<Contents | Failure> =>
-      readContents(target, this.readings, this.options).catch(asValue),
-  );
+  readonly contentsOf = memoized(async (target: Target): Promise<Contents | Failure> => {
+    const output =
+      target.paths.length === 1 && this.options.deployed?.get(realLocation(target.paths[0] ?? ''));
+    const rendered =
+      output &&
+      isSamePlace(output.marker.stateFile ?? '', target.stateFile.path) &&
+      attempt(() => contentsOfOutput(target, output, this.readings, this.options));
+    if (rendered && !(rendered instanceof Failure)) return rendered;
+    return readContents(target, this.readings, this.options).catch(asValue);
+  });
+
+  private readonly deployedFolders = once(() => new Set(this.options.deployed?.keys()));
 
   readonly verdictOn = memoized(async (target: Target): Promise<Verdict> => {
     const read = this.readings.stateFile(target.stateFile.path);

@@ -15,7 +15,9 @@ export interface Target {
   /** Whether its state file governs other targets too, so that a rule may be for an app that isn't here. */
   readonly sharesStateFile: boolean;
   /** Why `render -R` leaves it out, if it does. */
-  readonly leftOut: 'no state file' | 'unlisted' | undefined;
+  readonly leftOut: keyof typeof WHY_LEFT_OUT | undefined;
+  /** Whether it shares a state file that has no `spec.targets`. It is then deployed only if the output has it already. */
+  readonly isUndeclared: boolean;
   /** Besides what its state file excludes. */
   readonly isExcluded: Exclusion;
   /** False only if it is certain without a build. */
@@ -24,7 +26,8 @@ export interface Target {
 
 export const WHY_LEFT_OUT = {
   'no state file': 'has no state file',
-  unlisted: "lies in a kustomization that doesn't include it",
+  unlisted: "isn't in its state file's spec.targets",
+  nested: "lies in a kustomization that doesn't include it",
 } as const;
 
 /** The paths as one target. */
@@ -37,6 +40,7 @@ export function givenTarget(paths: readonly string[], stateFile: StateChoice, is
     stateFile,
     sharesStateFile: stateFile.found === 'above',
     leftOut: undefined,
+    isUndeclared: false,
     isExcluded,
     mayHoldApps: () => true,
   };

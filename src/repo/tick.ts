@@ -1,42 +1,48 @@
-// `tick` on the disk.
+// `tick` on the disk: each state file is brought up to the time, and its outputs are switched. No source is read.
 import { asValue, attempt, type Diagnostic, Failure } from '../base/diagnostics/diagnostic.js';
 import { groupBy } from '../base/values.js';
 import { realLocation } from '../disk/paths.js';
 import { readStateText } from '../disk/read/state-file.js';
-import { type StateEdit, saveStateFiles } from '../disk/write/state-files.js';
+import type { Outputs } from '../output/io/outputs.js';
+import { changesOutput, prepareSwitch, type Switch, saveSwitches } from '../output/io/switch-outputs.js';
 import { tick } from '../state/calendar/tick.js';
 import type { Instant } from '../state/calendar/time.js';
 
-export interface Ticked extends StateEdit {
+export interface Ticked extends Switch {
+  /** Of the state file. Where there are none, an output lagged behind it. */
   readonly changes: readonly string[];
 }
 
-/** Writes all of the files or none, unless it is to `keepGoing`. Only then does it give errors as a result. */
+/** A faulty state file keeps all from being written, unless it is to `keepGoing`. */
 export async function tickStateFiles(
   paths: readonly string[],
+  outputs: Outputs,
   now: Instant,
   { check, keepGoing }: { readonly check?: boolean; readonly keepGoing?: boolean },
-): Promise<{ due: Ticked[]; errors: Diagnostic[] }> {
+): Promise<{ due: Ticked[]; diagnostics: Diagnostic[] }> {
+  const { byStateFile, errors, warnings } = await outputs.switchable();
+  const tickFile = (path: string): Ticked => {
+    const before = readStateText(path);
+    const { file, changes } = tick(before, now);
+    return { ...prepareSwitch({ before, text: file.text }, byStateFile), changes };
+  };
   // Through links, two folders can have one file.
-  const files = [...groupBy(paths, realLocation).values()].map(([first]) => first);
-  const attempts = files.map((path) => attempt(() => tickFile(path, now)));
-  const errors = attempts.flatMap((each) => (each instanceof Failure ? each.diagnostics : []));
-  if (errors.length > 0 && !keepGoing) throw new Failure(errors);
+  const attempts = [...groupBy(paths, realLocation).values()].map(([path]) => attempt(() => tickFile(path)));
+  const faults = attempts.filter((each) => each instanceof Failure);
+  if (faults.length > 0 && !keepGoing) throw new Failure(faults.flatMap(({ diagnostics }) => diagnostics));
 
-  const changed = attempts.filter((each): each is Ticked => 'changes' in each && each.changes.length > 0);
-  if (check) return { due: changed, errors };
-  if (!keepGoing) return saveStateFiles(changed).then(() => ({ due: changed, errors }));
+  const diagnostics = [...errors, ...warnings, ...attempts.flatMap((each) => each.diagnostics)];
+  const changed = attempts.filter(
+    (each): each is Ticked =>
+      'changes' in each && (each.changes.length > 0 || each.outputs.some(changesOutput)),
+  );
+  if (check) return { due: changed, diagnostics };
+  if (!keepGoing) return saveSwitches(changed).then(() => ({ due: changed, diagnostics }));
   const due: Ticked[] = [];
-  for (const edit of changed) {
-    const failure = await saveStateFiles([edit]).catch(asValue);
-    if (failure) errors.push(...failure.diagnostics);
-    else due.push(edit);
+  for (const ticked of changed) {
+    const failure = await saveSwitches([ticked]).catch(asValue);
+    if (failure) diagnostics.push(...failure.diagnostics);
+    else due.push(ticked);
   }
-  return { due, errors };
-}
-
-function tickFile(path: string, now: Instant): Ticked {
-  const before = readStateText(path);
-  const { file, changes } = tick(before, now);
-  return { before, text: file.text, changes };
+  return { due, diagnostics };
 }

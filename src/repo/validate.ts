@@ -1,13 +1,10 @@
-// `validate` on the disk: all that a render reports, and advice that takes the folders to see.
-import { dirname } from 'node:path';
-import { type Diagnostic, distinct, warning } from '../base/diagnostics/diagnostic.js';
-import { fromHere, upwardsFrom } from '../disk/paths.js';
+import { type Diagnostic, distinct } from '../base/diagnostics/diagnostic.js';
+import { isInside } from '../disk/paths.js';
 import { validate } from '../render/validate/validate.js';
 import { chartAdvice } from './build/chart-advice.js';
-import { excluding } from './discover/exclude.js';
 import { releasesWithNothingToStop } from './empty-releases.js';
 import { judgeAll } from './judge-all.js';
-import { findingsOfOutputs } from './output/tree.js';
+import { refusalsOfRenders } from './render/rehearse.js';
 import type { Repository } from './repository.js';
 import { unseenByInstallers, unseenByOverlays } from './unseen.js';
 import { isSound, type SoundVerdict, stateOf, withoutEmptiness } from './verdict.js';
@@ -20,9 +17,8 @@ export async function validateAll(
   const advice = await repository.sideBySide(verdicts.filter(isSound), (verdict) =>
     adviceOn(verdict, repository),
   );
-  const ofSearch = isRecursive
-    ? [...nestedStateFiles(repository), ...(await findingsOfOutputs(repository, verdicts))]
-    : [];
+  const isAskedFor = (folder: string): boolean => repository.roots().some((root) => isInside(root, folder));
+  const ofSearch = isRecursive ? await refusalsOfRenders(repository, isAskedFor) : [];
   return distinct([...diagnostics, ...advice.flat(), ...ofSearch]);
 }
 
@@ -46,21 +42,4 @@ async function adviceOn(
     ...withoutEmptiness(validate(inventory, stateOf(contents), { namespace }), contents),
     ...(chart && built ? await chartAdvice(chart, built.text, target.stateFile.path) : []),
   ];
-}
-
-/** `-R` gives such a folder its own state file. A render of the folder above, as by Argo CD's plugin, doesn't. */
-function nestedStateFiles(repository: Repository): Diagnostic[] {
-  const plain = repository
-    .targets()
-    .filter(({ shape, stateFile }) => shape === 'plain' && stateFile.found === 'beside');
-  const byFolder = new Map(plain.map((target) => [target.folder, target]));
-  return plain.flatMap(({ folder, name, stateFile }) => {
-    const above = upwardsFrom(dirname(folder)).find((path) => byFolder.has(path));
-    if (above === undefined) return [];
-    const { buildSettings, stateFile: outer } = repository.tree().folders.get(above) ?? {};
-    if (excluding(buildSettings?.exclude ?? [], above)(folder)) return [];
-    const cause = `-R goes by this state file, but Argo CD's plugin on ${fromHere(above)} renders ${name} by ${outer}`;
-    const fix = `List the folder in spec.source.exclude of ${outer}. Under Argo CD, first give it an Application of its own.`;
-    return [warning('nested-state-file', cause, fix, { file: stateFile.path })];
-  });
 }

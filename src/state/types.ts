@@ -100,6 +100,8 @@ export interface BuildSettings {
 export interface DesiredState {
   readonly name: string;
   readonly source: BuildSettings;
+  /** Globs of the folders below that `render -R` deploys by this file. */
+  readonly targets?: readonly string[] | undefined;
   readonly defaults: Pick<Settings, 'domainMappings' | 'revisions' | 'wake' | 'events'>;
   readonly unmatched: 'warn' | 'error' | 'ignore';
   readonly autoscaler: 'patch' | 'emit' | 'external';

@@ -38,7 +38,7 @@ export interface Obeyed {
   readonly lines: readonly string[];
 }
 
-const AUTOSCALER_LINE = `Knative needs ${SETTING.allowZeroInitialScale}: run "kpark setup autoscaler --apply" once for each cluster.`;
+export const AUTOSCALER_LINE = `Knative needs ${SETTING.allowZeroInitialScale}: run "kpark setup autoscaler --apply" once for each cluster.`;
 
 /**
  * Edits the state file for `stop` or `start`, and fails unless the named apps then render as asked. A state

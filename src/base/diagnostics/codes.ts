@@ -96,15 +96,15 @@ type RepositoryCode =
   | 'chart-app-off'
   | 'chart-needs-apis'
   | 'chart-not-repeatable'
-  | 'former-base'
   | 'linked-folder'
   | 'misnamed-state-file'
-  | 'nested-state-file'
   | 'not-an-ancestor'
   | 'nothing-to-stop'
   | 'partial-checkout'
+  | 'render-needed'
   | 'repeated-flag'
   | 'stranded-app'
+  | 'unlisted-target'
   | 'unrendered-target'
   | 'unseen-stop';
 

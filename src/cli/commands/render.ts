@@ -1,9 +1,11 @@
+import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { fail, isError } from '../../base/diagnostics/diagnostic.js';
+import { hasMarker } from '../../disk/read/folder-marks.js';
+import { describeObject } from '../../manifests/names.js';
 import { joinFiles } from '../../manifests/stream.js';
 import { judgeAll, requireSound } from '../../repo/judge-all.js';
-import { writeOutput } from '../../repo/output/write.js';
-import { isSound } from '../../repo/verdict.js';
+import { foldersToUpgrade, judgeForOutDir, writeOutDir, writeOverInput } from '../../repo/render/write.js';
 import {
   addInputFlags,
   type InputFlags,
@@ -18,6 +20,8 @@ interface Flags extends InputFlags {
   readonly outDir?: string;
   readonly inPlace?: boolean;
   readonly allowRemoval?: boolean;
+  /** For kpark-commit: render only the output folders whose marker is still version 1. */
+  readonly upgrade?: boolean;
   readonly check?: boolean;
   readonly exitCode?: boolean;
 }
@@ -30,7 +34,8 @@ export function addRender(program: Command): void {
     .addOption(new Option('--out-dir <dir>', 'mirror the input in this folder').conflicts('inPlace'))
     .option('--in-place', 'overwrite the input files')
     .addOption(keepGoingOption())
-    .option('--allow-removal', 'let apps leave the output that may not be meant to')
+    .option('--allow-removal', 'let objects leave the output that may not be meant to')
+    .addOption(new Option('--upgrade').hideHelp())
     .option('--check', 'write nothing, and exit 1 if a file would change')
     .option('--exit-code', 'write, and exit 1 if a file changed')
     .addHelpText(
@@ -56,13 +61,24 @@ async function run(given: string[], flags: Flags): Promise<void> {
   if (flags.keepGoing && !recursive) fail('bad-usage', '--keep-going is about several targets', 'Add -R.');
 
   const repository = openRepository(given, flags, { allowRemoval: flags.allowRemoval });
-  const judgement = await judgeAll(repository, recursive);
-  const verdicts = flags.keepGoing ? judgement.verdicts.filter(isSound) : requireSound(judgement);
+  if (flags.upgrade && (outDir === undefined || !hasMarker(outDir))) return;
+  const covers = flags.upgrade && outDir ? foldersToUpgrade(repository, outDir) : undefined;
+  const request =
+    outDir === undefined ? undefined : { outDir, recursive, keepGoing: flags.keepGoing, covers };
+  const judgement = await (request ? judgeForOutDir(repository, request) : judgeAll(repository));
+  const [verdict] = flags.keepGoing ? [] : requireSound(judgement);
   printDiagnostics(judgement.diagnostics);
-  if (!writes && !check) return print(joinFiles(verdicts.flatMap(({ rendered }) => rendered.files)));
+  if (verdict && !writes && !check) return print(joinFiles(verdict.rendered.files));
 
-  const { changes, diagnostics } = await writeOutput(repository, verdicts, flags);
+  const written = request
+    ? await writeOutDir(repository, judgement.verdicts, request, check)
+    : verdict && writeOverInput(verdict, flags.inPlace, check);
+  const { changes = [], leaving = [], diagnostics = [] } = written ?? {};
   printDiagnostics(diagnostics);
+  for (const object of leaving)
+    note(
+      `${describeObject(object)} ${check ? 'would leave' : 'leaves'} ${join(outDir ?? '', object.folder)}`,
+    );
   for (const { action, path } of changes) note(check ? `would ${action} ${path}` : `${action}d ${path}`);
   if ([...judgement.diagnostics, ...diagnostics].some(isError)) process.exitCode = EXIT.failed;
   else if (changes.length > 0 && (check || flags.exitCode)) process.exitCode = EXIT.difference;

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
-import { distinct } from '../../base/diagnostics/diagnostic.js';
+import { distinct, isError } from '../../base/diagnostics/diagnostic.js';
 import { printable } from '../../base/diagnostics/format.js';
-import { saveStateFiles } from '../../disk/write/state-files.js';
+import { someOf } from '../../base/diagnostics/wording.js';
+import { changesOutput, saveSwitches } from '../../output/io/switch-outputs.js';
 import { type EditedStateFile, editStateFiles } from '../../stop/io/edit-state-files.js';
 import type { Order } from '../../stop/order.js';
 import { addInputFlags, type InputFlags, openRepository, repeated } from '../input-flags.js';
-import { examples, print, printDiagnostics } from '../output.js';
+import { EXIT, examples, print, printDiagnostics } from '../output.js';
 import { addOrderFlags, type OrderFlags, readChoice, readOrder } from './order-flags.js';
 
 interface Flags extends InputFlags, OrderFlags {
@@ -31,7 +32,7 @@ export function addStopAndStart(program: Command): void {
 
 function addCommand(program: Command, verb: string, state: Order['state']): Command {
   const command = addInputFlags(program.command(verb))
-    .description(`Mark apps as ${state}, each in the state file of its target`)
+    .description(`Mark apps as ${state}, in their state files and in the rendered output`)
     .option('--path <path>', 'where to look for the apps; repeatable (default: .)', repeated)
     .option('--dry-run', 'say what would change, and write nothing');
   return addOrderFlags(command, state).action((names: string[], flags: Flags) => run(names, state, flags));
@@ -41,17 +42,26 @@ async function run(names: string[], state: Order['state'], flags: Flags): Promis
   const [order, choice] = [readOrder(state, flags), readChoice(names, flags)];
   const repository = openRepository(flags.path ?? [], flags, { namespaceChooses: true });
   const { files, warnings } = await editStateFiles(repository, choice, order, flags.path !== undefined);
-  if (!flags.dryRun) await saveStateFiles(files);
+  if (!flags.dryRun) await saveSwitches(files);
 
-  printDiagnostics(distinct(warnings));
+  const ofSwitches = files.flatMap(({ diagnostics }) => diagnostics);
+  printDiagnostics(distinct([...warnings, ...ofSwitches]));
   const lines = files.flatMap((file) => [...file.lines, closingLine(file, flags.dryRun)]);
   print(lines.map((line) => `${printable(line)}\n`).join(''));
+  if (ofSwitches.some(isError)) process.exitCode = EXIT.failed;
 }
 
-function closingLine({ before, text }: EditedStateFile, isDryRun = false): string {
+function closingLine(
+  { edit: { before, text }, outputs, needsRender }: EditedStateFile,
+  isDryRun = false,
+): string {
   if (text === '') return `${before.path} isn't needed for this.`;
-  if (text === before.text) return `${before.path} already says so.`;
-  return isDryRun
-    ? `Would write ${before.path}.`
-    : `Wrote ${before.path}. It takes effect once it is rendered and applied.`;
+  const folders = outputs.filter(changesOutput).map(({ folder }) => folder);
+  const written = [
+    ...(text === before.text ? [] : [before.path]),
+    ...(folders.length > 0 ? [someOf(folders)] : []),
+  ];
+  if (written.length === 0) return `${before.path} already says so.`;
+  if (isDryRun) return `Would write ${written.join(' and ')}.`;
+  return `Wrote ${written.join(' and ')}. It takes effect once it is ${needsRender ? 'rendered' : 'committed'} and applied.`;
 }

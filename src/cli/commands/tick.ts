@@ -1,11 +1,13 @@
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
-import { fail } from '../../base/diagnostics/diagnostic.js';
+import { distinct, fail, isError } from '../../base/diagnostics/diagnostic.js';
 import { printable } from '../../base/diagnostics/format.js';
+import { someOf } from '../../base/diagnostics/wording.js';
 import { STATE_FILE } from '../../disk/read/state-file.js';
+import { changesOutput } from '../../output/io/switch-outputs.js';
 import { chooseStateFile } from '../../repo/discover/state-choice.js';
 import { Repository } from '../../repo/repository.js';
-import { tickStateFiles } from '../../repo/tick.js';
+import { type Ticked, tickStateFiles } from '../../repo/tick.js';
 import type { Instant } from '../../state/calendar/time.js';
 import {
   excludeOption,
@@ -15,7 +17,7 @@ import {
   stateOption,
 } from '../input-flags.js';
 import { nowOption } from '../now-option.js';
-import { EXIT, examples, print, printDiagnostics } from '../output.js';
+import { EXIT, examples, note, print, printDiagnostics } from '../output.js';
 
 interface Flags extends InputFlags {
   readonly now?: Instant;
@@ -25,7 +27,9 @@ interface Flags extends InputFlags {
 export function addTick(program: Command): void {
   program
     .command('tick')
-    .description('Apply schedules to the state file, and print the changes as a commit message')
+    .description(
+      'Apply schedules to the state file and its outputs, and print the changes as a commit message',
+    )
     .argument('[folder...]', 'with -R, where to look (default: .)')
     .addOption(stateOption(`the state file (default: ${STATE_FILE} here, else above)`))
     .addOption(recursiveOption())
@@ -45,31 +49,44 @@ export function addTick(program: Command): void {
 }
 
 async function run(folders: string[], flags: Flags): Promise<void> {
-  const { due, errors } = await tickStateFiles(stateFilesOf(folders, flags), flags.now ?? Date.now(), flags);
-  printDiagnostics(errors);
-  if (errors.length > 0) process.exitCode = EXIT.failed;
-  else if (flags.check && due.length > 0) process.exitCode = EXIT.difference;
-  if (due.length === 0) return;
+  const { recursive, state, exclude, check } = flags;
+  if (!recursive && (folders.length > 0 || exclude || flags.keepGoing)) {
+    const fix = 'Add -R, or name one state file with --state.';
+    fail('bad-usage', 'tick takes folders, --exclude and --keep-going only with -R', fix);
+  }
+  const repository = new Repository(folders.length > 0 ? folders : [dirname(state ?? '.')], { exclude });
+  const stateFiles = recursive ? repository.stateFiles() : [state ?? chooseStateFile(['.']).path];
+  if (stateFiles.length === 0)
+    fail('no-state-file', 'there is no state file here or below', 'Create one with "kpark stop NAME".');
 
-  const changes = due
-    .flatMap(({ before, changes: own }) => {
-      const folder = dirname(before.path);
-      return flags.recursive && folder !== '.' ? own.map((change) => `${change} (${folder})`) : own;
-    })
-    .map(printable);
-  const list = changes.map((change) => `- ${change}\n`).join('');
-  print(changes.length === 1 ? `${changes[0]}\n` : `Apply ${changes.length} scheduled changes\n\n${list}`);
+  const { due, diagnostics } = await tickStateFiles(
+    stateFiles,
+    repository.outputs(),
+    flags.now ?? Date.now(),
+    flags,
+  );
+  printDiagnostics(distinct(diagnostics));
+  if (diagnostics.some(isError)) process.exitCode = EXIT.failed;
+  else if (check && due.length > 0) process.exitCode = EXIT.difference;
+  const unswitched = due.filter(({ outputs }) => outputs.length === 0).map(({ edit }) => edit.before.path);
+  if (unswitched.length > 0 && !check)
+    note(
+      `No output was switched for ${someOf(unswitched)}, so that takes effect once it is rendered and applied.`,
+    );
+  print(commitMessage(due, recursive));
 }
 
-function stateFilesOf(folders: readonly string[], { recursive, state, exclude, keepGoing }: Flags): string[] {
-  if (!recursive && (folders.length > 0 || exclude || keepGoing))
-    fail(
-      'bad-usage',
-      'tick takes folders, --exclude and --keep-going only with -R',
-      'Add -R, or name one state file with --state.',
-    );
-  if (!recursive) return [state ?? chooseStateFile(['.']).path];
-  const found = new Repository(folders.length > 0 ? folders : ['.'], { exclude }).stateFiles();
-  if (found.length > 0) return found;
-  return fail('no-state-file', 'there is no state file here or below', 'Create one with "kpark stop NAME".');
+function commitMessage(due: readonly Ticked[], namesFolders = false): string {
+  const lines = due
+    .flatMap(({ edit: { before }, changes, outputs }) => {
+      const folder = dirname(before.path);
+      if (changes.length > 0)
+        return namesFolders && folder !== '.' ? changes.map((each) => `${each} (${folder})`) : changes;
+      return outputs
+        .filter(changesOutput)
+        .map((output) => `Bring ${output.folder} in line with ${before.path}`);
+    })
+    .map(printable);
+  if (lines.length < 2) return lines.map((line) => `${line}\n`).join('');
+  return `Apply ${lines.length} scheduled changes\n\n${lines.map((line) => `- ${line}\n`).join('')}`;
 }

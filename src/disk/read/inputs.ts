@@ -17,7 +17,7 @@ import {
 } from './walk.js';
 
 export interface Input extends EncodedFile {
-  readonly origin: 'file' | 'stdin' | Builder['program'];
+  readonly origin: 'file' | 'stdin' | 'output' | Builder['program'];
   /** The file or built folder, with symbolic links resolved. */
   readonly real?: string;
   /** Its path in an output folder. */

@@ -69,6 +69,12 @@ export function writeFiles(writes: readonly Write[]): void {
   }
 }
 
+/** Also removes the folders that this empties, up to `limit`. */
+export function removeFile(path: string, limit: string): void {
+  onDisk('write', path, () => rmSync(path, { force: true }));
+  removeEmptyFolders(dirname(path), limit);
+}
+
 /** Removes `folder` and those above it while they are empty, but never `limit`. */
 export function removeEmptyFolders(folder: string, limit: string): void {
   try {

@@ -34,9 +34,13 @@ const OWNER_WRITES = 0o200;
 
 /** A rendered file as bytes for `path`, in its source's encoding and no more readable than its source. */
 export function writeOf(path: string, { text }: TextFile, source: Input | undefined): Write {
-  const mode = source?.origin === 'file' ? (statSync(source.path).mode & 0o666) | OWNER_WRITES : undefined;
+  const mode = source && modeOfCopy(source);
   const content = encode(text, source?.encoding ?? 'utf-8');
   return { path, content: source?.origin === 'file' ? content : asCheckedOut(path, content), mode };
+}
+
+export function modeOfCopy({ origin, path }: Input): number | undefined {
+  return origin === 'file' ? (statSync(path).mode & 0o666) | OWNER_WRITES : undefined;
 }
 
 /** Git may check a file out with CRLF. A copy's source gets them too, but what a builder prints doesn't. */

@@ -7,7 +7,12 @@ import type { Input } from '../read/inputs.js';
 import type { Write } from './atomic.js';
 import { changeOf, onlyChanging, type PendingWrites, writeOf } from './destination.js';
 
-const NOT_A_FILE = { kustomize: 'overlays share their base, so it', helm: 'a chart', stdin: 'a stream' };
+const NOT_A_FILE = {
+  kustomize: 'overlays share their base, so it',
+  helm: 'a chart',
+  stdin: 'a stream',
+  output: 'an output',
+};
 
 /** Overwrites the inputs. A file that the render adds goes into `home`. */
 export function prepareInPlace(inputs: readonly Input[], rendered: Rendered, home: string): PendingWrites {

@@ -1,7 +1,7 @@
 import { fail } from '../../base/diagnostics/diagnostic.js';
 import { encode } from '../read/encoding.js';
 import { type EncodedFile, STDIN_NAME } from '../read/text-file.js';
-import { writeFiles } from './atomic.js';
+import { type Write, writeFiles } from './atomic.js';
 import { exclusively, isLocked } from './lock.js';
 
 export interface StateEdit {
@@ -9,8 +9,11 @@ export interface StateEdit {
   readonly text: string;
 }
 
-/** Writes all of those that change, or none. Each edit is of a different file, once links are resolved. */
-export async function saveStateFiles(edits: readonly StateEdit[]): Promise<void> {
+/** Writes all of those that change, and the files that go `along`, or none. Each edit is of a different file, once links are resolved. */
+export async function saveStateFiles(
+  edits: readonly StateEdit[],
+  along: { readonly before: readonly Write[]; readonly after: readonly Write[] } = { before: [], after: [] },
+): Promise<void> {
   const changed = edits.filter(({ before, text }) => text !== before.text);
   const writes = changed.map(({ before: { path, encoding, text: read }, text }) => {
     if (path === STDIN_NAME)
@@ -21,6 +24,6 @@ export async function saveStateFiles(edits: readonly StateEdit[]): Promise<void>
   const locked = edits.filter((edit) => changed.includes(edit) || isLocked(edit.before.path));
   await exclusively(
     locked.map(({ before }) => before.path),
-    () => writeFiles(writes),
+    () => writeFiles([...along.before, ...writes, ...along.after]),
   );
 }

@@ -2,10 +2,10 @@
 import { isAbsolute, join, relative } from 'node:path';
 import { asWarning, type Diagnostic, fail, isError } from '../../base/diagnostics/diagnostic.js';
 import { gitRoot } from '../../disk/git.js';
-import { fromHere, isFolder, isInside, realLocation } from '../../disk/paths.js';
+import { fromHere, isFolder, isInside, realLocation, upwardsFrom } from '../../disk/paths.js';
 import { sourcesOf } from '../../repo/discover/sources.js';
-import { findingsOfOutputs } from '../../repo/output/tree.js';
 import { unbuiltTargets } from '../../repo/passed-over.js';
+import { refusalsOfRenders } from '../../repo/render/rehearse.js';
 import { Repository, type RepositoryOptions } from '../../repo/repository.js';
 import { isRendered, type Target } from '../../repo/target.js';
 import type { Verdict } from '../../repo/verdict.js';
@@ -62,7 +62,7 @@ export async function compareVersions(
       await judgeAffected(versions[0], affected),
       await judgeAffected(versions[1], affected),
     ];
-    const ofOutputs = await findingsOfOutputs(versions[1].repository, after);
+    const ofOutputs = await refusalsOfRenders(present.repository, isAffected(present, affected));
     const { diagnostics, ...comparison } = compare(
       sideOf(before, versions[0], versions[1], root),
       sideOf(after, versions[1], versions[0], root),
@@ -81,7 +81,6 @@ function openVersion(top: string, root: string, paths: readonly string[], option
     ...options,
     exclude: options.exclude?.map((glob) => (isAbsolute(glob) ? inCopy(glob) : glob)),
     here: inCopy('.'),
-    copyOf: root,
   });
   return { top, repository };
 }
@@ -90,6 +89,18 @@ function judgeAffected({ top, repository }: Version, affected: ReadonlySet<strin
   const isNeeded = (target: Target): boolean =>
     affected.has(relative(top, target.folder)) && (isRendered(target) || target.mayHoldApps());
   return repository.verdictsOn(repository.targets().filter(isNeeded));
+}
+
+/** A render may have been given a folder that is only a part of a target. */
+function isAffected(
+  { top, repository }: Version,
+  affected: ReadonlySet<string>,
+): (folder: string) => boolean {
+  const targets = new Set(repository.targets().map(({ folder }) => folder));
+  return (folder) =>
+    [folder, upwardsFrom(folder).find((above) => targets.has(above)) ?? folder].some((each) =>
+      affected.has(relative(top, each)),
+    );
 }
 
 function sideOf(verdicts: readonly Verdict[], { top }: Version, other: Version, root: string): Side {

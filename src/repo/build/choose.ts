@@ -1,9 +1,9 @@
 // How a folder's manifests are made: by Helm, by kustomize, or not at all.
 
 import { existsSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
-import { type Diagnostic, fail, warning } from '../../base/diagnostics/diagnostic.js';
-import { fromHere, isInside, isSamePlace, realLocation } from '../../disk/paths.js';
+import { dirname, isAbsolute, join } from 'node:path';
+import { type Diagnostic, error, fail, warning } from '../../base/diagnostics/diagnostic.js';
+import { fromHere, isInside, isSamePlace, realLocation, upwardsFrom } from '../../disk/paths.js';
 import { hasChartFile, hasKustomization } from '../../disk/read/folder-marks.js';
 import type { Builder } from '../../disk/read/inputs.js';
 import { STATE_FILE } from '../../disk/read/state-file.js';
@@ -149,26 +149,36 @@ function kustomize(folder: string, { settings, stateFile, readings, host }: Buil
   };
 }
 
+/** A state file below the input is honoured or refused. One in a base elsewhere may be for other users of that base. */
 function stateFilesOfBases(
   overlay: string,
   byFolder: ReadonlyMap<string, Kustomization>,
   inUse: StateChoice,
 ): Diagnostic[] {
+  const top = realLocation(overlay);
+  const isUnused = (folder: string): boolean => {
+    const [file, kustomization] = [join(folder, STATE_FILE), byFolder.get(folder)];
+    return (
+      existsSync(file) &&
+      !isSamePlace(file, inUse.path) &&
+      !(kustomization && runsStateFile(folder, kustomization))
+    );
+  };
+  const resources = [...byFolder.values()]
+    .flatMap(({ references }) => references)
+    .filter(({ field }) => field === 'resources');
+  const below = [...byFolder.keys(), ...resources.map(({ path }) => dirname(path))]
+    .filter((folder) => folder !== top && isInside(top, folder))
+    .flatMap((folder) => upwardsFrom(folder).slice(0, upwardsFrom(folder).indexOf(top)));
   const cause = `${overlay} includes this folder, and doesn't see this state file`;
-  const fix = `Move its rules to ${inUse.path}. A base that overlays include is no target.`;
-  return [...byFolder]
-    .slice(1)
-    .filter(([base, kustomization]) => hasUnusedStateFile(base, kustomization))
-    .map(([base]) => fromHere(join(base, STATE_FILE)))
-    .filter((file) => !isSamePlace(file, inUse.path))
-    .map((file) => warning('ignored-state-file', cause, fix, { file }));
+  const fix = `Move its rules to ${inUse.path}, and delete it. A base that overlays include is no target.`;
+  return [...new Set([...[...byFolder.keys()].slice(1), ...below])].filter(isUnused).map((folder) => {
+    const report = isInside(top, folder) ? error : warning;
+    return report('ignored-state-file', cause, fix, { file: fromHere(join(folder, STATE_FILE)) });
+  });
 }
 
 /** One that the kustomization runs as a function does reach its overlays. */
 export function runsStateFile(folder: string, { references }: Kustomization): boolean {
   return references.some(({ field, path }) => field === 'transformers' && path === join(folder, STATE_FILE));
-}
-
-function hasUnusedStateFile(base: string, kustomization: Kustomization): boolean {
-  return existsSync(join(base, STATE_FILE)) && !runsStateFile(base, kustomization);
 }

@@ -1,6 +1,7 @@
 // What the folders of a repository hold, from one walk.
 import { dirname, join, resolve } from 'node:path';
 import { attempt, Failure } from '../../base/diagnostics/diagnostic.js';
+import { once } from '../../base/memo.js';
 import { groupBy, isPresent } from '../../base/values.js';
 import { gitRoot, isOtherWorkTree } from '../../disk/git.js';
 import { fromHere, isFolder, isInside } from '../../disk/paths.js';
@@ -76,18 +77,24 @@ export function walk(roots: readonly string[], readings: Readings): Tree {
   // One may be hidden.
   for (const root of roots) visit(root, Number.POSITIVE_INFINITY);
 
-  const all = [...folders.values()];
+  // A tick reads no source, so no kustomization is read until someone asks.
+  const includers = once(() => users([...folders.values()], basesIn));
+  const parts = once(() => users([...folders.values()], partsOf));
   return {
     tops,
     folders,
     outputs: [...outputs],
     links,
-    includers: users(all, basesIn),
-    parts: users(all, partsOf),
+    get includers() {
+      return includers();
+    },
+    get parts() {
+      return parts();
+    },
   };
 }
 
-function folderAt(path: string, names: readonly string[], readings: Readings): Folder {
+export function folderAt(path: string, names: readonly string[], readings: Readings): Folder {
   const hasStateFile = names.some((name) => STATE_FILE_NAMES.includes(name));
   const stateFile = hasStateFile ? fromHere(join(path, STATE_FILE)) : undefined;
   const hasKustomization = names.some((name) => KUSTOMIZATION_NAMES.includes(name));
@@ -96,7 +103,9 @@ function folderAt(path: string, names: readonly string[], readings: Readings): F
     stateFile,
     buildSettings: stateFile === undefined ? undefined : readings.buildSettingsIn(stateFile),
     hasChartFile: names.includes(CHART_FILE),
-    kustomization: hasKustomization ? readings.kustomizationIn(path) : undefined,
+    get kustomization() {
+      return hasKustomization ? readings.kustomizationIn(path) : undefined;
+    },
     files: names
       .filter((name) => MANIFEST_NAME.test(name) && !STATE_FILE_NAMES.includes(name))
       .map((name) => join(path, name)),

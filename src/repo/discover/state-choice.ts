@@ -5,14 +5,14 @@ import { dirname, join } from 'node:path';
 import { fail } from '../../base/diagnostics/diagnostic.js';
 import { isPresent } from '../../base/values.js';
 import { gitRoot } from '../../disk/git.js';
-import { fromHere, isFolder, realLocation, upwardsFrom } from '../../disk/paths.js';
+import { fromHere, isFile, isFolder, isInside, realLocation, upwardsFrom } from '../../disk/paths.js';
 import { folderOf } from '../../disk/read/inputs.js';
 import { refuseMisspelt, STATE_FILE } from '../../disk/read/state-file.js';
 import { STDIN } from '../../disk/read/text-file.js';
 
 export interface StateChoice {
   readonly path: string;
-  /** `new` is where one belongs. One that is `above` also governs what lies beside the input. */
+  /** `new` is where one belongs. `here` is in the current folder. One that is `above` also governs what lies beside the input. */
   readonly found: 'named' | 'beside' | 'here' | 'above' | 'new';
 }
 
@@ -37,19 +37,29 @@ export function nearestStateFile(folder: string, top?: string): string | undefin
     .find((path) => lstatSync(path, { throwIfNoEntry: false }));
 }
 
-/** The one in a folder given, else in the current folder, else the nearest above the paths. */
+/** The nearest at or above the paths. For a stream, that is the current folder. */
 export function chooseStateFile(paths: readonly string[]): StateChoice {
+  const isStream = (path: string): boolean =>
+    path === STDIN || (existsSync(path) && !isFolder(path) && !isFile(path));
+  const folders = paths.map((path) => (isStream(path) ? '.' : folderOf(path)));
   const candidates = paths.filter(isFolder).map((folder) => join(folder, STATE_FILE));
   const beside = candidates.find((path) => existsSync(path));
-  if (beside === undefined && existsSync(STATE_FILE)) return { path: STATE_FILE, found: 'here' };
-  if (beside === undefined) for (const path of [...candidates, STATE_FILE]) refuseMisspelt(path);
+  const isElsewhere = (folder: string): boolean =>
+    !isInside(realLocation('.'), realLocation(folder)) && !isInside('.', folder);
+  if (beside === undefined && existsSync(STATE_FILE) && folders.some(isElsewhere)) {
+    const fix = `To use it all the same, add --state ${STATE_FILE}. Otherwise name the input's own with --state.`;
+    fail('bad-usage', "the current folder's state file isn't at or above the input", fix, {
+      file: STATE_FILE,
+    });
+  }
+  if (beside === undefined)
+    for (const path of [...candidates, STATE_FILE].filter((each) => !existsSync(each))) refuseMisspelt(path);
 
-  const onDisk = paths.filter((path) => path !== STDIN);
-  const nearest = onDisk.map((path) => nearestStateFile(folderOf(path))).filter(isPresent);
+  const nearest = folders.map((folder) => nearestStateFile(folder)).filter(isPresent);
   refuseSeveral(nearest);
   if (beside !== undefined) return { path: beside, found: 'beside' };
-  const above = nearest[0] ?? (onDisk.length === 0 ? nearestStateFile('.') : undefined);
-  if (above !== undefined) return { path: above, found: 'above' };
+  if (nearest[0] !== undefined)
+    return { path: nearest[0], found: nearest[0] === STATE_FILE ? 'here' : 'above' };
   return { path: (candidates.length === 1 && candidates[0]) || STATE_FILE, found: 'new' };
 }
 

@@ -10,8 +10,8 @@ import { isLibraryChart, needsHelm } from '../build/chart.js';
 import { withBases } from '../build/kustomization.js';
 import type { Readings } from '../readings.js';
 import type { Target } from '../target.js';
-import { eitherOf, excluding } from './exclude.js';
-import type { Folder, Tree } from './folders.js';
+import { eitherOf, excluding, matching } from './exclude.js';
+import { type Folder, folderAt, type Tree } from './folders.js';
 import { chartMayGiveApps, fileMentionsApp, kustomizationMayGiveApps, mayBeManifest } from './mentions.js';
 import { nearestStateFile, type StateChoice } from './state-choice.js';
 
@@ -25,8 +25,13 @@ export class Search {
     private readonly roots: readonly string[],
     private readonly isExcludedByFlag: Exclusion,
     private readonly readings: Readings,
+    /** Folders that count as targets whatever they hold now, and even if they are gone, since they have an output. */
+    private readonly deployed: ReadonlySet<string> = new Set(),
   ) {
-    this.folders = [...tree.folders.values()].filter(({ path }) => this.covers(path));
+    const gone = [...deployed]
+      .filter((path) => !tree.folders.has(path))
+      .map((path) => folderAt(path, [], readings));
+    this.folders = [...tree.folders.values(), ...gone].filter(({ path }) => this.covers(path));
   }
 
   /** In order of path. */
@@ -51,7 +56,7 @@ export class Search {
       shape: this.shapeOf(folder.path),
       stateFile,
       sharesStateFile: shared.has(stateFile),
-      leftOut: this.whyLeftOut(folder, stateFiles),
+      ...this.deployment(folder, stateFile, stateFiles),
       isExcluded: eitherOf(this.isExcludedByFlag, (path) =>
         this.belongsToOthers(resolve(path), folder, chosen),
       ),
@@ -90,7 +95,7 @@ export class Search {
 
   /** A plain folder is a target if it has a state file, or else is the first on its way down to hold an app. */
   private plainTargets(): Set<Folder> {
-    const chosen = new Set<Folder>();
+    const chosen = new Set(this.folders.filter(({ path }) => this.deployed.has(path)));
     for (const folder of this.folders.filter(({ path }) => this.shapeOf(path) === 'plain')) {
       const owner = this.ownerOf(folder.path, chosen);
       if (owner && chosen.has(owner)) continue;
@@ -132,20 +137,36 @@ export class Search {
     return Boolean(isApart) || this.isPart(path, owner);
   }
 
-  private whyLeftOut(folder: Folder, stateFiles: ReadonlyMap<Folder, StateChoice>): Target['leftOut'] {
-    if (folder.stateFile) return undefined;
+  /** What is deployed is declared: by a state file in the folder, by `spec.targets`, or on the command line. */
+  private deployment(
+    { path }: Folder,
+    stateFile: StateChoice,
+    stateFiles: ReadonlyMap<Folder, StateChoice>,
+  ): Pick<Target, 'leftOut' | 'isUndeclared'> {
+    const declared = (leftOut?: Target['leftOut']) => ({ leftOut, isUndeclared: false });
+    if (stateFile.found === 'new') return declared('no state file');
+    if (stateFile.found === 'beside' || this.roots.includes(path) || this.deployed.has(path))
+      return declared();
+    const read = this.readings.stateFile(stateFile.path);
+    if (read instanceof Failure) return declared();
+    if (read.state.targets) return declared(this.listingOf(stateFile.path)(path) ? undefined : 'unlisted');
     const isGoverned = (each: Folder): boolean => (stateFiles.get(each)?.found ?? 'new') !== 'new';
-    if (!isGoverned(folder)) return 'no state file';
     // A GitOps tool applies the output's subfolders too, so taking a folder off `resources` would not undeploy it.
-    const isInOverlay = upwardsFrom(dirname(folder.path)).some((path) => {
-      const above = this.tree.folders.get(path);
-      return above && this.shapeOf(path) === 'kustomization' && isGoverned(above);
+    const isInOverlay = upwardsFrom(dirname(path)).some((each) => {
+      const above = this.tree.folders.get(each);
+      return above && this.shapeOf(each) === 'kustomization' && isGoverned(above);
     });
-    return isInOverlay ? 'unlisted' : undefined;
+    return isInOverlay ? declared('nested') : { leftOut: undefined, isUndeclared: true };
   }
+
+  private readonly listingOf = memoized((stateFile: string) => {
+    const read = this.readings.stateFile(stateFile);
+    return matching(read instanceof Failure ? [] : (read.state.targets ?? []), resolve(dirname(stateFile)));
+  });
 
   private mayHoldApps({ path, stateFile }: Folder): boolean {
     const shape = this.shapeOf(path);
+    if (this.deployed.has(path)) return true;
     if (shape === 'chart') return chartMayGiveApps(path);
     if (shape !== 'kustomization' || stateFile) return true;
     return [...withBases(path, this.readings.kustomizationIn).values()].some(kustomizationMayGiveApps);

@@ -1,7 +1,8 @@
-import { type Data, type DataMap, isMap, listAt, valueAt, withValue } from '../../base/values.js';
+import { type Data, type DataMap, isMap, listAt, mapAt, valueAt, withValue } from '../../base/values.js';
 import type { TextFile } from '../../yaml/document.js';
 import { splitDocuments } from '../../yaml/document.js';
 import { rewrite } from '../../yaml/edit/rewrite.js';
+import type { Parsed } from '../../yaml/parse/parse.js';
 import type { DesiredState } from '../types.js';
 import { DEFAULT_STATE_NAME, parseStateDocument, RULES_PATH, STATE_GROUP, STATE_KIND } from './parse.js';
 
@@ -34,7 +35,17 @@ export function editRules(
   const after = change(before).filter((rule) => untouched.has(rule) || saysSomething(rule));
   if (!isMap(parsed.data) || before.length + after.length === 0) return file;
 
-  const edited = rewrite(parsed, withValue(parsed.data, RULES_PATH, after), { identify });
+  return withData(file, parsed, withValue(parsed.data, RULES_PATH, after));
+}
+
+/** Sets `spec.targets` of a valid state file, and changes no other bytes. */
+export function withTargets(file: TextFile, targets: readonly string[]): TextFile {
+  const parsed = parseStateDocument(file);
+  return withData(file, parsed, withValue(mapAt(parsed.data, []), ['spec', 'targets'], targets));
+}
+
+function withData(file: TextFile, parsed: Parsed, data: DataMap): TextFile {
+  const edited = rewrite(parsed, data, { identify });
   const isEdited = ({ text }: TextFile): boolean => text === parsed.document.text;
   return {
     ...file,

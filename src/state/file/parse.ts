@@ -43,6 +43,7 @@ export function buildState(data: Data, placeOf: Parsed['placeOf']): DesiredState
   return {
     name: metadata?.name ?? DEFAULT_STATE_NAME,
     source: spec.source ?? {},
+    targets: spec.targets,
     defaults: spec.defaults ?? {},
     unmatched: spec.unmatched ?? 'warn',
     autoscaler: spec.autoscaler ?? 'patch',

@@ -8,7 +8,7 @@ import { validate } from './schema-validator.js';
 export interface StateFields {
   readonly metadata?: { readonly name?: string };
   readonly spec?: Partial<
-    Pick<DesiredState, 'source' | 'defaults' | 'unmatched' | 'autoscaler' | 'urlTemplate'>
+    Pick<DesiredState, 'source' | 'targets' | 'defaults' | 'unmatched' | 'autoscaler' | 'urlTemplate'>
   > & {
     readonly apps?: readonly RuleFields[];
   };

@@ -1,44 +1,74 @@
-// `stop` and `start` on the disk: finds the apps, and works out each state file's new text. It writes nothing.
+// `stop` and `start` on the disk: finds the apps, and works out each state file's new text and its switch. It writes nothing.
 import { dirname } from 'node:path';
 import {
+  asWarning,
   type Diagnostic,
   Failure,
   fail,
   failsRenderLater,
   warning,
 } from '../../base/diagnostics/diagnostic.js';
+import { groupBy } from '../../base/values.js';
 import { isInside, isSamePlace } from '../../disk/paths.js';
 import type { StateEdit } from '../../disk/write/state-files.js';
 import type { App } from '../../kinds/app.js';
+import { prepareSwitch, type Switch } from '../../output/io/switch-outputs.js';
 import type { Contents } from '../../repo/contents.js';
 import { homeOf, nearestStateFile } from '../../repo/discover/state-choice.js';
 import { releasesWithNothingToStop } from '../../repo/empty-releases.js';
 import { unrenderedTargets } from '../../repo/passed-over.js';
 import type { Repository } from '../../repo/repository.js';
 import { unseenByInstallers, unseenByOverlays } from '../../repo/unseen.js';
+import type { AppIdentity } from '../../state/types.js';
 import { obey } from '../obey.js';
 import type { Choice, Order } from '../order.js';
 import { type ChosenInFile, locateApps, manifestsOf } from './locate-apps.js';
 import { checkSpillover, staleSharedRules, withSharingKnown } from './spillover.js';
 
-export interface EditedStateFile extends StateEdit {
+export interface EditedStateFile extends Switch {
+  readonly lines: readonly string[];
+  /** Whether a chosen app is in no output that the switch reaches. */
+  readonly needsRender: boolean;
+}
+
+interface Edited extends StateEdit {
+  readonly apps: readonly App[];
   readonly lines: readonly string[];
   readonly warnings: readonly Diagnostic[];
 }
 
 /** `arePathsNamed` is false where they default to the current folder. */
 export async function editStateFiles(
-  repository: Repository,
+  sources: Repository,
   choice: Choice,
   order: Order,
   arePathsNamed: boolean,
 ): Promise<{ files: EditedStateFile[]; warnings: Diagnostic[] }> {
-  const { byStateFile, warnings } = await locateApps(repository, choice, arePathsNamed);
+  const outputs = await sources.outputs().switchable();
+  const { repository, byStateFile, warnings } = await locateApps(sources, outputs, choice, arePathsNamed);
   const holders = new Set(byStateFile.flatMap((each) => each.holders.map(({ target }) => target.folder)));
-  const files: EditedStateFile[] = [];
+  const edits: Edited[] = [];
   for (const chosen of byStateFile)
-    files.push(await editOne(repository, withSharingKnown(repository, chosen), order, holders));
-  return { files, warnings: [...warnings, ...files.flatMap((file) => file.warnings)] };
+    edits.push(await editOne(repository, withSharingKnown(repository, chosen), order, holders));
+
+  const names = new Set(choice.names.map((name) => name.split('/').at(-1)));
+  const files = edits.map(({ apps, lines, before, text }) => {
+    const isNamed = isAmong(apps.filter(({ name }) => names.has(name)));
+    const switched = prepareSwitch({ before, text }, outputs.byStateFile, isNamed);
+    const needsRender = !apps.every(isAmong(switched.outputs.flatMap((output) => output.apps)));
+    return { ...switched, lines, needsRender };
+  });
+  const aboutOutputs = [...outputs.errors.map((found) => asWarning(found)), ...outputs.warnings];
+  return { files, warnings: [...warnings, ...edits.flatMap((each) => each.warnings), ...aboutOutputs] };
+}
+
+/** An output may have been rendered with a namespace that the order wasn't given, or the other way round. */
+function isAmong(apps: readonly AppIdentity[]): (app: AppIdentity) => boolean {
+  const byName = groupBy(apps, ({ name }) => name);
+  return ({ kind, name, namespace }) =>
+    (byName.get(name) ?? []).some(
+      (other) => other.kind === kind && (!namespace || !other.namespace || other.namespace === namespace),
+    );
 }
 
 async function editOne(
@@ -46,7 +76,7 @@ async function editOne(
   chosen: ChosenInFile,
   order: Order,
   allHolders: ReadonlySet<string>,
-): Promise<EditedStateFile> {
+): Promise<Edited> {
   const { holders, choice } = chosen;
   const {
     target,
@@ -71,13 +101,22 @@ async function editOne(
       ...guessedNames(each, apps),
       ...releasesWithNothingToStop(each, apps),
     ]),
-    ...unrenderedTargets(holders.map((each) => each.target).filter(({ leftOut }) => leftOut === 'unlisted')),
+    ...unrenderedTargets(
+      holders.map((each) => each.target).filter(({ leftOut }) => leftOut !== 'no state file'),
+    ),
   ];
-  return { before, text: edited.text, lines, warnings: [...unseen, ...ofOthers, ...ofTargets, ...warnings] };
+  return {
+    before,
+    text: edited.text,
+    apps,
+    lines,
+    warnings: [...unseen, ...ofOthers, ...ofTargets, ...warnings],
+  };
 }
 
 function unseenBy(repository: Repository, contents: Contents): Diagnostic[] {
   const { shape, name } = contents.target;
+  if (contents.inputs.some(({ origin }) => origin === 'output')) return [];
   const byInstallers = unseenByInstallers(repository, contents);
   // Only a folder that the user gives can be a base, since a search passes over those.
   if (shape === 'given') return [...unseenByOverlays(repository, contents), ...byInstallers];

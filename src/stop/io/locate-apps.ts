@@ -1,15 +1,25 @@
 // Which targets, and so which state files, a `stop` or `start` is about.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { attempt, type Diagnostic, Failure, fail, isError } from '../../base/diagnostics/diagnostic.js';
+import {
+  asValue,
+  attempt,
+  type Diagnostic,
+  Failure,
+  fail,
+  isError,
+} from '../../base/diagnostics/diagnostic.js';
 import { listOf } from '../../base/diagnostics/wording.js';
 import { memoized } from '../../base/memo.js';
 import { groupBy } from '../../base/values.js';
 import { isFolder, isSamePlace, realLocation } from '../../disk/paths.js';
 import { installsChart } from '../../kinds/all.js';
+import { sourceFolderOf } from '../../output/io/folder.js';
+import type { Switchable } from '../../output/io/outputs.js';
 import type { Contents } from '../../repo/contents.js';
 import { matching } from '../../repo/discover/exclude.js';
-import { linkedFolders, unbuiltTargets } from '../../repo/passed-over.js';
+import { nearestStateFile } from '../../repo/discover/state-choice.js';
+import { linkedFolders, unbuiltTargets, unrenderedTargets } from '../../repo/passed-over.js';
 import type { Repository } from '../../repo/repository.js';
 import { isRendered, type Target } from '../../repo/target.js';
 import { unseenByInstallers } from '../../repo/unseen.js';
@@ -27,25 +37,64 @@ export interface ChosenInFile {
 }
 
 export interface LocatedApps {
+  /** The reading in which they were found. */
+  readonly repository: Repository;
   readonly byStateFile: readonly ChosenInFile[];
   readonly warnings: readonly Diagnostic[];
 }
 
+/** A target is read from its output where it has one, so that no fault of its sources holds up an order. */
 export async function locateApps(
+  sources: Repository,
+  { byStateFile }: Switchable,
+  choice: Choice,
+  arePathsNamed: boolean,
+): Promise<LocatedApps> {
+  refuseIdleExclusions(sources);
+  const deployed = new Map(
+    [...byStateFile].flatMap(([stateFile, outputs]) =>
+      outputs.flatMap((output) => {
+        const folder = sourceFolderOf(output.marker);
+        const own = folder && (sources.options.state ?? nearestStateFile(folder));
+        return folder && own && realLocation(own) === stateFile ? [[folder, output] as const] : [];
+      }),
+    ),
+  );
+  if (deployed.size === 0) return locateIn(sources, choice, arePathsNamed);
+  const located = await locateIn(sources.reopened(sources.paths, { deployed }), choice, arePathsNamed).catch(
+    asValue,
+  );
+  if (!(located instanceof Failure)) return located;
+  if (!located.diagnostics.some(({ code }) => code === 'unknown-app')) throw located;
+  // The app may be new since the last render.
+  return locateIn(sources, choice, arePathsNamed).catch((thrown) => {
+    const { diagnostics } = asValue(thrown);
+    throw diagnostics.some(({ code }) => code === 'unknown-app') ? located : thrown;
+  });
+}
+
+async function locateIn(
   repository: Repository,
   choice: Choice,
   arePathsNamed: boolean,
 ): Promise<LocatedApps> {
-  refuseIdleExclusions(repository);
   const isSearch = repository.options.state === undefined && repository.paths.every(isFolder);
   const links = isSearch ? linkedFolders(repository) : [];
   const whole = isSearch
     ? await wholeIfOneTarget(repository)
     : await repository.contentsOf(repository.asOneTarget());
   if (whole instanceof Failure) throw whole;
-  if (whole) return { byStateFile: [{ holders: [whole], choice }], warnings: links };
+  if (whole && repository.options.deployed) choose(choice, candidatesOf(whole), [whole.inventory]);
+  if (whole) return { repository, byStateFile: [{ holders: [whole], choice }], warnings: links };
 
-  const searched = await buildAll(repository, repository.targets());
+  // A new state file would get a folder deployed, and an order for many apps says nothing of which should be.
+  const isForMany = choice.names.every(isGlob) && (await repository.outputs().all()).length > 0;
+  const isNew = ({ stateFile, folder }: Target): boolean =>
+    isForMany && stateFile.found === 'new' && !(arePathsNamed && repository.roots().includes(folder));
+  const searched = await buildAll(
+    repository,
+    repository.targets().filter((target) => !isNew(target)),
+  );
   // A folder that the user names beats the targets below it.
   const isPreferred = ({ target }: Contents): boolean =>
     repository.roots().includes(target.folder) && (arePathsNamed || target.shape !== 'plain');
@@ -59,13 +108,18 @@ export async function locateApps(
   }
   const involved = searched.built.filter((each) => parts.some(({ holders }) => holders.has(each)));
   return {
+    repository,
     byStateFile: [...groupBy(involved, ({ target }) => realLocation(target.stateFile.path)).values()].map(
       (group) => {
         const own = parts.filter(({ holders }) => group.some((each) => holders.has(each)));
         return { holders: group, choice: { ...choice, names: own.flatMap(({ names }) => names) } };
       },
     ),
-    warnings: [...notSearched(searched.unbuilt), ...links],
+    warnings: [
+      ...notSearched(searched.unbuilt),
+      ...unrenderedTargets(repository.targets().filter(isNew)),
+      ...links,
+    ],
   };
 }
 
@@ -116,7 +170,9 @@ function refuseIdleExclusions({ paths, options: { exclude = [] }, tree }: Reposi
 async function wholeIfOneTarget(repository: Repository): Promise<Contents | Failure | undefined> {
   const found = repository.targets();
   const target = attempt(() => repository.asOneTarget());
-  if (target instanceof Failure) return undefined;
+  const isDeployedApart = ({ folder }: Target): boolean =>
+    Boolean(repository.options.deployed?.has(folder)) && (found.length > 1 || folder !== repository.folder());
+  if (target instanceof Failure || found.some(isDeployedApart)) return undefined;
   const isPartOfWhole = ({ shape, folder, stateFile }: Target): boolean =>
     (shape === 'plain' || repository.roots().includes(folder)) &&
     (stateFile.found === 'new' || isSamePlace(stateFile.path, target.stateFile.path));

@@ -1,0 +1,36 @@
+import type { Command } from 'commander';
+import { printable } from '../../base/diagnostics/format.js';
+import { saveStateFiles } from '../../disk/write/state-files.js';
+import { type Readied, readyRepository } from '../../repo/init.js';
+import { AUTOSCALER_LINE } from '../../stop/obey.js';
+import { excludeOption, type InputFlags, openRepository } from '../input-flags.js';
+import { examples, print, printDiagnostics } from '../output.js';
+
+interface Flags extends InputFlags {
+  readonly dryRun?: boolean;
+}
+
+export function addInit(program: Command): void {
+  program
+    .command('init')
+    .description('Give each target a state file, and list the targets of a shared one')
+    .argument('[path...]', 'the folders whose targets are to be deployed through kpark (default: .)')
+    .addOption(excludeOption())
+    .option('--dry-run', 'say what would change, and write nothing')
+    .addHelpText('after', examples('kpark init --dry-run', 'kpark init apps/shop'))
+    .action(run);
+}
+
+async function run(paths: string[], flags: Flags): Promise<void> {
+  const { edits, warnings } = await readyRepository(openRepository(paths, flags), paths.length > 0);
+  if (!flags.dryRun) await saveStateFiles(edits);
+  printDiagnostics(warnings);
+  const lines = edits.map((edit) => describe(edit, flags.dryRun));
+  if (edits.some(({ before }) => before.text === '')) lines.push(AUTOSCALER_LINE);
+  print(lines.map((line) => `${printable(line)}\n`).join('') || 'There is nothing to add.\n');
+}
+
+function describe({ before, listed }: Readied, isDryRun = false): string {
+  if (before.text === '') return `${isDryRun ? 'Would write' : 'Wrote'} ${before.path}.`;
+  return `${isDryRun ? 'Would list' : 'Listed'} in spec.targets of ${before.path}: ${listed.join(', ') || 'none'}`;
+}

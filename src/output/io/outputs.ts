@@ -1,0 +1,68 @@
+// Finding the output folders of a repository.
+import { dirname, join } from 'node:path';
+import { attempt, type Diagnostic, Failure, warning } from '../../base/diagnostics/diagnostic.js';
+import { someOf } from '../../base/diagnostics/wording.js';
+import { memoized, once } from '../../base/memo.js';
+import { groupBy } from '../../base/values.js';
+import { askGit } from '../../disk/git.js';
+import { fromHere, realLocation } from '../../disk/paths.js';
+import { hasMarker, MARKER } from '../../disk/read/folder-marks.js';
+import { type OutputFolder, ownFiles, readOutputFolder, withNested } from './folder.js';
+
+export interface Switchable {
+  /** By the real path of their state file. */
+  readonly byStateFile: ReadonlyMap<string, readonly OutputFolder[]>;
+  /** About the markers that can't be read, and so may go by any state file. */
+  readonly errors: readonly Diagnostic[];
+  readonly warnings: readonly Diagnostic[];
+}
+
+export class Outputs {
+  /** `tops` are those of the work trees. `walked` gives the outputs that a walk finds, which passes over hidden folders. */
+  constructor(
+    private readonly tops: readonly string[],
+    private readonly walked: () => readonly string[],
+  ) {}
+
+  /** Those whose markers can be read. */
+  readonly all = once(
+    async (): Promise<OutputFolder[]> =>
+      this.readable([...((await this.unignored()) ?? []), ...this.walkedWithNested()]),
+  );
+
+  /** A switch passes over an output that Git ignores. A copied one names no state file. */
+  readonly switchable = once(async (): Promise<Switchable> => {
+    const folders = (await this.unignored()) ?? this.walkedWithNested();
+    const outputs = this.readable(folders);
+    const governed = outputs.filter(({ marker }) => marker.stateFile);
+    const old = outputs.filter(({ marker }) => marker.version === 1 && ownFiles(marker).length > 0);
+    const cause = `a switch can't reach an output that an earlier kpark rendered: ${someOf(old.map(({ folder }) => fromHere(folder)))}`;
+    return {
+      byStateFile: groupBy(governed, ({ marker }) => realLocation(marker.stateFile ?? '')),
+      errors: folders.map(this.read).flatMap((each) => (each instanceof Failure ? each.diagnostics : [])),
+      warnings: old.length > 0 ? [warning('render-needed', cause, 'Render it again.')] : [],
+    };
+  });
+
+  private readonly read = memoized((folder: string) => attempt(() => readOutputFolder(folder)));
+
+  private readable(folders: readonly string[]): OutputFolder[] {
+    return [...new Set(folders)].map(this.read).flatMap((each) => (each instanceof Failure ? [] : each));
+  }
+
+  private walkedWithNested(): string[] {
+    return this.walked().flatMap((folder) => this.readable([folder]).flatMap(withNested).concat(folder));
+  }
+
+  /** Undefined where Git can't tell. */
+  private readonly unignored = once(async (): Promise<string[] | undefined> => {
+    const args = ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
+    const folders = new Set<string>();
+    for (const top of this.tops) {
+      const files = (await askGit(top, args))?.split('\0');
+      if (!files) return undefined;
+      for (const file of files) if (`/${file}`.endsWith(`/${MARKER}`)) folders.add(join(top, dirname(file)));
+    }
+    return this.tops.length > 0 ? [...folders].filter(hasMarker) : undefined;
+  });
+}

@@ -1,0 +1,114 @@
+// The marker makes a folder kpark's output. It says what the folder was rendered from, and which files kpark may replace.
+import { fail } from '../base/diagnostics/diagnostic.js';
+import { isList, isMap } from '../base/values.js';
+import { type TextFile, withoutBom } from '../yaml/document.js';
+import type { Unpatched } from './unpatched.js';
+
+/** A folder's path ends in a slash. Version 1 has `files` alone. */
+export interface Marker {
+  readonly version: 1 | 2;
+  /**
+   * The folder's own path, which shows a copy for what it is. Every other path but those in `files` counts from
+   * the same place. A folder outside the repository has none, and its paths count from the top of the repository.
+   */
+  readonly path?: string | undefined;
+  /** The folders that `render -R` searched. Only the top of its output has them. */
+  readonly searched?: readonly string[] | undefined;
+  readonly stateFile?: string | undefined;
+  /** The files, folders and globs that were rendered. None for stdin. */
+  readonly sources?: readonly string[] | undefined;
+  /** From `--namespace`. */
+  readonly namespace?: string | undefined;
+  readonly held?: readonly string[] | undefined;
+  /** From the folder. They include the files that a rule leaves out for now, and the markers further down. */
+  readonly files: readonly string[];
+  /** The files that kustomize read, each with the kinds and names of its manifests, and the charts. */
+  readonly builtFrom?: Readonly<Record<string, readonly string[]>> | undefined;
+  /** Of the files in `unpatched` that aren't in UTF-8. */
+  readonly encodings?: Readonly<Record<string, 'utf-16le' | 'utf-16be'>> | undefined;
+  /** By file. */
+  readonly unpatched?: Readonly<Record<string, Unpatched>> | undefined;
+}
+
+type Test = (value: unknown) => boolean;
+
+const isText: Test = (value) => typeof value === 'string';
+const listOf = (test: Test) => (value: unknown) => isList(value) && value.every(test);
+const mapOf = (test: Test) => (value: unknown) => isMap(value) && Object.values(value).every(test);
+
+/** In the order of the file. */
+const FIELDS: Readonly<Record<keyof Marker, Test>> = {
+  version: (value) => value === 1 || value === 2,
+  path: isText,
+  searched: listOf(isText),
+  stateFile: isText,
+  sources: listOf(isText),
+  namespace: isText,
+  held: listOf(isText),
+  files: listOf(isPlainRelativePath),
+  builtFrom: mapOf(listOf(isText)),
+  encodings: mapOf((value) => value === 'utf-16le' || value === 'utf-16be'),
+  unpatched: mapOf(listOf((document) => isText(document) || listOf(isText)(document))),
+};
+
+const CONFLICT = /^<{7} .*\r?\n([\s\S]*?)(?:^\|{7}[\s\S]*?)?^={7}\r?\n([\s\S]*?)^>{7} .*\r?\n/gm;
+
+export function formatMarker(marker: Marker): string {
+  const sorted: Marker = { ...marker, files: [...new Set(marker.files)].sort() };
+  const fields = (Object.keys(FIELDS) as (keyof Marker)[])
+    .map((field) => [field, sorted[field]] as const)
+    .filter(
+      ([field, value]) => field === 'files' || typeof value !== 'object' || Object.keys(value).length > 0,
+    );
+  return `${JSON.stringify(Object.fromEntries(fields), null, 2)}\n`;
+}
+
+/** Where a merge has left a conflict, what either branch wrote is kpark's. Only a render can settle the rest. */
+export function parseMarker({ path, text }: TextFile): { marker: Marker; isInConflict: boolean } {
+  const sides = text.includes('\n=======')
+    ? [text.replace(CONFLICT, '$1'), text.replace(CONFLICT, '$2')]
+    : [text];
+  const [ours, theirs] = sides.map((side) => parseSide(side, path)) as [Marker, Marker?];
+  if (!theirs) return { marker: ours, isInConflict: false };
+  const marker = {
+    ...ours,
+    files: [...ours.files, ...theirs.files],
+    builtFrom: { ...theirs.builtFrom, ...ours.builtFrom },
+  };
+  return { marker, isInConflict: true };
+}
+
+/** The same marker, with each of its paths outside the folder converted. */
+export function withPaths(marker: Marker, convert: (path: string) => string): Marker {
+  const { searched, stateFile, sources, builtFrom } = marker;
+  const keepingSlash = (path: string): string => convert(path) + (path.endsWith('/') ? '/' : '');
+  return {
+    ...marker,
+    searched: searched?.map(keepingSlash),
+    stateFile: stateFile && convert(stateFile),
+    sources: sources?.map(keepingSlash),
+    builtFrom:
+      builtFrom &&
+      Object.fromEntries(Object.entries(builtFrom).map(([path, all]) => [keepingSlash(path), all])),
+  };
+}
+
+function parseSide(text: string, file: string): Marker {
+  try {
+    const data = JSON.parse(withoutBom(text));
+    const isSound = ([field, test]: [string, Test]): boolean =>
+      field in data ? test(data[field]) : field !== 'version' && field !== 'files';
+    if (Object.entries(FIELDS).every(isSound)) return data;
+  } catch {
+    // The parser's own message may quote a manifest.
+  }
+  const fix = 'Restore it from Git, upgrade kpark, or delete the rendered files along with it.';
+  return fail('output-conflict', 'this marker is damaged, or was written by a newer kpark', fix, { file });
+}
+
+function isPlainRelativePath(path: unknown): boolean {
+  return (
+    typeof path === 'string' &&
+    path.split(/[\\/]/).every((part) => !['', '.', '..'].includes(part) && !part.includes('\0'))
+  );
+}

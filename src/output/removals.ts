@@ -1,0 +1,103 @@
+// Nothing leaves an output unasked: an object stays if the repository still has it where nothing renders it.
+import { groupBy } from '../base/values.js';
+import { describeObject, type ObjectName, objectsOfDocument } from '../manifests/names.js';
+import { filledDocuments, type TextFile } from '../yaml/document.js';
+
+export interface BuiltObject extends ObjectName {
+  /** For an object of a chart: the template that Helm says it comes from. */
+  readonly template?: string | undefined;
+}
+
+export interface OutputObject extends BuiltObject {
+  /** Its output folder. */
+  readonly folder: string;
+}
+
+/** A file of manifests, an overlay or a chart that no output is rendered from. Its path is as a marker would list it, but absolute. */
+export interface Unrendered {
+  readonly path: string;
+  readonly isBuilt: boolean;
+  readonly objects: readonly BuiltObject[];
+}
+
+/** What the builder of an output folder read, by path, at the last render and in this one. */
+export interface Builds {
+  readonly last: ReadonlyMap<string, readonly string[]>;
+  readonly next: ReadonlyMap<string, readonly string[]>;
+}
+
+const GENERATED_HASH = /^((?:ConfigMap|Secret) .*)-[2456789bcdfghkmt]{10}$/;
+const HELM_SOURCE = /^# Source: (.*\S)/m;
+
+export function builtObjectsIn(file: TextFile): BuiltObject[] {
+  return filledDocuments(file).flatMap((document) => {
+    const template = HELM_SOURCE.exec(document.text)?.[1];
+    return objectsOfDocument(document).map((object) => ({ ...object, template }));
+  });
+}
+
+/**
+ * The objects of `before` that `after` has in no folder. Two folders may each have an object of one name, as for two
+ * clusters, so a namesake that was there all along is not where an object has moved to.
+ */
+export function leavers(before: readonly OutputObject[], after: readonly OutputObject[]): OutputObject[] {
+  const keyOf = (object: OutputObject): string => describeObject(object).replace(GENERATED_HASH, '$1');
+  const [left, arrived] = unpaired(before, after, (object) => `${object.folder}\0${keyOf(object)}`);
+  return unpaired(left, arrived, keyOf)[0];
+}
+
+/** As a marker lists a manifest. An overlay may give it any namespace, so that is left out. */
+export function manifestKey({ kind, name }: ObjectName): string {
+  return describeObject({ kind, name });
+}
+
+/** What shows that a leaver was moved or forgotten rather than deleted, if anything does. */
+export function strandedIn(
+  leaver: OutputObject,
+  builds: Builds,
+  unrendered: readonly Unrendered[],
+): Unrendered | undefined {
+  const keys = sourceKeys(leaver, builds);
+  // To take a file, a base or a chart off its kustomization, and leave it where it was, is to delete its objects.
+  const isUnlisted = (path: string, object: BuiltObject, isBuilt: boolean): boolean => {
+    const manifests = builds.last.get(path);
+    if (manifests) return isBuilt || manifests.includes(manifestKey(object));
+    return [...builds.last.keys()].some((chart) => chart.endsWith('/') && path.startsWith(chart));
+  };
+  return unrendered.find(({ path, isBuilt, objects }) =>
+    objects.some(
+      (object) =>
+        (isBuilt ? makes(object, leaver) : keys.has(manifestKey(object))) &&
+        !isUnlisted(path, object, isBuilt),
+    ),
+  );
+}
+
+/** A chart that is built without its state file may name its objects otherwise, so there the template tells. */
+function makes(made: BuiltObject, leaver: OutputObject): boolean {
+  if (made.kind !== leaver.kind) return false;
+  if (made.template !== undefined && made.template === leaver.template) return true;
+  const mayShareNamespace = !made.namespace || !leaver.namespace || made.namespace === leaver.namespace;
+  return made.name === leaver.name && mayShareNamespace;
+}
+
+/** An overlay can rename an object. Its manifest is then among those of its kind that the build no longer reads. */
+function sourceKeys(leaver: OutputObject, { last, next }: Builds): Set<string> {
+  const [kind, stillRead] = [`${leaver.kind} `, new Set([...next.values()].flat())];
+  const gone = [...last.values()].flat().filter((key) => key.startsWith(kind) && !stillRead.has(key));
+  const withAffixes = gone.filter((key) => leaver.name.includes(key.slice(kind.length)));
+  const own = manifestKey(leaver);
+  if (gone.includes(own)) return new Set([own]);
+  return new Set([own, ...(withAffixes.length > 0 ? withAffixes : gone)]);
+}
+
+/** Pairs the objects that have one key, and gives those of each side that are left. */
+function unpaired(
+  before: readonly OutputObject[],
+  after: readonly OutputObject[],
+  keyOf: (object: OutputObject) => string,
+): [OutputObject[], OutputObject[]] {
+  const waiting: Map<string, OutputObject[]> = groupBy(after, keyOf);
+  const left = before.filter((object) => !waiting.get(keyOf(object))?.pop());
+  return [left, [...waiting.values()].flat()];
+}

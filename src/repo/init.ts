@@ -1,0 +1,112 @@
+// `kpark init`: the state files, and the lists of targets, that make a repository ready for `render -R`.
+import { dirname, relative } from 'node:path';
+import { type Diagnostic, Failure, isError, warning } from '../base/diagnostics/diagnostic.js';
+import { someOf } from '../base/diagnostics/wording.js';
+import { groupBy } from '../base/values.js';
+import { isInside, realLocation, withSlashes } from '../disk/paths.js';
+import type { StateEdit } from '../disk/write/state-files.js';
+import { type OutputFolder, ownFiles, sourceFolderOf } from '../output/io/folder.js';
+import { newStateFile, withTargets } from '../state/file/edit-rules.js';
+import { parseState } from '../state/file/parse.js';
+import type { Repository } from './repository.js';
+import { isRendered, type Target } from './target.js';
+
+export interface Readied extends StateEdit {
+  /** The folders that it adds to `spec.targets`. */
+  readonly listed: readonly string[];
+}
+
+/** Where the repository has an output, what is deployed is settled, so only a target in the named paths is added. */
+export async function readyRepository(
+  repository: Repository,
+  arePathsNamed: boolean,
+): Promise<{ edits: Readied[]; warnings: Diagnostic[] }> {
+  const outputs = await repository.outputs().all();
+  const isWanted = arePathsNamed || outputs.length === 0;
+  const bare = repository.targets().filter(({ stateFile }) => isWanted && stateFile.found === 'new');
+  // With a state file, a target that can't be rendered would fail every `render -R`.
+  const verdicts = await repository.verdictsOn(bare);
+  const faulty = verdicts
+    .filter(
+      ({ target, diagnostics }) =>
+        diagnostics.some(isError) && !(arePathsNamed && repository.roots().includes(target.folder)),
+    )
+    .map(({ target }) => target);
+  const created = bare.filter((target) => !faulty.includes(target));
+
+  const named = new Set(repository.targets().map(({ folder }) => folder));
+  const isAdded = (target: Target): boolean =>
+    arePathsNamed
+      ? named.has(target.folder) &&
+        (isRendered(target) || target.leftOut === 'unlisted' || repository.roots().includes(target.folder))
+      : false;
+  const isDeployed = (target: Target): boolean =>
+    target.isUndeclared && (outputs.length === 0 || outputs.some((output) => isOutputOf(target, output)));
+  const sharing = groupBy(
+    repository.everyTarget().filter(({ stateFile }) => stateFile.found === 'above'),
+    ({ stateFile }) => stateFile.path,
+  );
+  const edits = [
+    ...created.map((target) => newFile(repository, target, created)),
+    ...[...sharing]
+      .filter(([, targets]) => targets.some(({ folder }) => named.has(folder)))
+      .flatMap(([path, targets]) =>
+        listTargets(
+          repository,
+          path,
+          targets.filter((each) => (isAdded(each) && !isListed(each)) || isDeployed(each)),
+        ),
+      ),
+  ];
+  return { edits, warnings: passedOver(faulty) };
+}
+
+function isListed(target: Target): boolean {
+  return isRendered(target) && !target.isUndeclared;
+}
+
+/** A marker of version 1 doesn't name its source, but its folder is named as the source is. */
+function isOutputOf({ folder: source }: Target, { folder, marker }: OutputFolder): boolean {
+  if (marker.sources) return sourceFolderOf(marker) === source;
+  return (
+    marker.files.some((name) => source.endsWith(`/${dirname(name)}`) && !ownFiles(marker).includes(name)) &&
+    folder !== source
+  );
+}
+
+/** `external` keeps a render from changing Knative's own settings, should the target hold them. */
+function newFile(repository: Repository, { folder, stateFile }: Target, created: readonly Target[]): Readied {
+  const before = { path: stateFile.path, text: '', encoding: 'utf-8' } as const;
+  const file = { ...before, text: newStateFile('external') };
+  const governsOthers = repository
+    .everyTarget()
+    .some(
+      (other) =>
+        other.stateFile.found === 'new' &&
+        isInside(folder, other.folder) &&
+        !created.some((each) => each.folder === other.folder),
+    );
+  return { before, text: governsOthers ? withTargets(file, []).text : file.text, listed: [] };
+}
+
+function listTargets({ readings }: Repository, path: string, targets: readonly Target[]): Readied[] {
+  const read = readings.stateFile(path);
+  if (read instanceof Failure) throw read;
+  const present = parseState(read.file).targets;
+  if (present && targets.length === 0) return [];
+  const listed = targets.map(({ folder }) => withSlashes(relative(realLocation(dirname(path)), folder)));
+  return [{ before: read.file, text: withTargets(read.file, [...(present ?? []), ...listed]).text, listed }];
+}
+
+function passedOver(faulty: readonly Target[]): Diagnostic[] {
+  const names = faulty.map(({ name }) => name);
+  if (names.length === 0) return [];
+  const cause = `these targets can't be rendered as they are, so they get no state file: ${someOf(names)}`;
+  return [
+    warning(
+      'skipped-target',
+      cause,
+      `"kpark list ${names[0]}" says why. Name one to give it a state file all the same.`,
+    ),
+  ];
+}

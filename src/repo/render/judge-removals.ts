@@ -1,0 +1,134 @@
+// Holds a new output against the earlier one, and refuses each object that would leave it unasked.
+import { basename, join } from 'node:path';
+import { type Diagnostic, error, Failure } from '../../base/diagnostics/diagnostic.js';
+import { someOf } from '../../base/diagnostics/wording.js';
+import { fromHere, isFile, isInside, realLocation } from '../../disk/paths.js';
+import { MARKER } from '../../disk/read/folder-marks.js';
+import { BUILT_FILE } from '../../disk/read/inputs.js';
+import { readTextFile } from '../../disk/read/text-file.js';
+import type { FileChange } from '../../disk/write/destination.js';
+import { describeObject } from '../../manifests/names.js';
+import { ownFiles } from '../../output/io/folder.js';
+import type { EarlierOutput, NewOutput, Subfolder } from '../../output/io/out-dir.js';
+import type { Marker } from '../../output/marker.js';
+import { builtObjectsIn, leavers, type OutputObject } from '../../output/removals.js';
+import type { TextFile } from '../../yaml/document.js';
+import { partialCheckout } from '../contents.js';
+import type { Repository } from '../repository.js';
+import { UnrenderedSources } from './unrendered.js';
+
+/** What one render would do to its `--out-dir`. */
+export interface OutDirChange {
+  readonly repository: Repository;
+  readonly outDir: string;
+  readonly earlier: EarlierOutput;
+  readonly outputs: ReadonlyMap<Subfolder, NewOutput>;
+  /** The subfolders that stay as they are. */
+  readonly kept: ReadonlySet<Subfolder>;
+  /** The names of the targets that fail. */
+  readonly failing: readonly string[];
+}
+
+export interface Refusal {
+  /** The one that has to stay as it is. Undefined for all. */
+  readonly subfolder: Subfolder | undefined;
+  readonly diagnostic: Diagnostic;
+}
+
+const OVERRULE = 'If it is meant to go, add --allow-removal.';
+
+export async function judgeRemovals(
+  change: OutDirChange,
+  fileChanges: readonly FileChange[],
+): Promise<{ leaving: OutputObject[]; refusals: Refusal[] }> {
+  const { repository, outDir, outputs, failing } = change;
+  const leaving = leaversOf(change, fileChanges);
+  if (repository.options.allowRemoval) return { leaving, refusals: [] };
+  const holes = await repository.readings.holesAround(repository.folder());
+  const lacking = holes.find(({ path }) => basename(path) === MARKER && isInside(realLocation(outDir), path));
+  if (lacking) {
+    const diagnostic = partialCheckout(lacking, 'the earlier output is incomplete');
+    return { leaving, refusals: [{ subfolder: undefined, diagnostic }] };
+  }
+  if (leaving.length === 0) return { leaving, refusals: [] };
+
+  const unrendered = await unrenderedAfter(change);
+  const objectionTo = async (leaver: OutputObject): Promise<Diagnostic | undefined> => {
+    const [folder, [hole]] = [join(outDir, leaver.folder), holes];
+    const loss = `${describeObject(leaver)} would leave ${folder}`;
+    if (failing.length > 0) {
+      const cause = `${loss}, and may have moved to a target that fails: ${someOf(failing)}`;
+      return error('stranded-app', cause, `Mend that first. ${OVERRULE}`, { file: folder });
+    }
+    if (hole) return partialCheckout(hole, `${loss} though it may be in there`);
+    const home = await unrendered.homeOf(
+      leaver,
+      lastMarker(change, leaver.folder),
+      outputs.get(leaver.folder)?.marker,
+    );
+    if (home === undefined) return undefined;
+    const fix = `Get it rendered: "kpark init FOLDER" adds a target, and a kustomization has to list its files. If it is only a namesake, exclude it. ${OVERRULE}`;
+    return error('stranded-app', `${loss}, though it is still here, where nothing renders it`, fix, {
+      file: fromHere(home),
+    });
+  };
+  const refusals: Refusal[] = [];
+  for (const leaver of leaving) {
+    const diagnostic = await objectionTo(leaver);
+    if (diagnostic) refusals.push({ subfolder: leaver.folder, diagnostic });
+  }
+  return { leaving, refusals };
+}
+
+/** The new side is taken before any rule, so what a rule drops is no leaver. Only folders that change are parsed. */
+function leaversOf(
+  { outDir, earlier, outputs, kept }: OutDirChange,
+  changes: readonly FileChange[],
+): OutputObject[] {
+  const actions = new Map(changes.map(({ path, action }) => [path, action]));
+  const isReplaced = (file: string): boolean => actions.has(file) && actions.get(file) !== 'create';
+  const filesIn = (folder: Subfolder): string[] => {
+    const marker = earlier.get(folder);
+    return !marker || marker instanceof Failure
+      ? []
+      : ownFiles(marker).map((name) => join(outDir, folder, name));
+  };
+  if (![...earlier.keys()].flatMap(filesIn).some(isReplaced)) return [];
+  const changing = [...new Set([...earlier.keys(), ...outputs.keys()])].filter((folder) =>
+    [join(outDir, folder, MARKER), ...filesIn(folder)].some((file) => actions.has(file)),
+  );
+  const objectsIn = (folder: Subfolder, files: readonly TextFile[]): OutputObject[] =>
+    files.flatMap(builtObjectsIn).map((object) => ({ ...object, folder }));
+  const written = changing.filter((folder) => !kept.has(folder));
+  return leavers(
+    written.flatMap((folder) => objectsIn(folder, filesIn(folder).filter(isFile).map(readTextFile))),
+    written.flatMap((folder) => objectsIn(folder, outputs.get(folder)?.unpatched ?? [])),
+  );
+}
+
+async function unrenderedAfter(change: OutDirChange): Promise<UnrenderedSources> {
+  const { repository, outDir, earlier, outputs, kept } = change;
+  const folders = new Map(
+    [...earlier.keys(), ...outputs.keys()].map((each) => [realLocation(join(outDir, each)), each]),
+  );
+  const markers = [
+    ...(await repository.outputs().all())
+      .filter(({ folder }) => !folders.has(folder))
+      .map(({ marker }) => marker),
+    ...[...kept].map((subfolder) => lastMarker(change, subfolder)),
+    ...[...outputs.values()].map(({ marker }) => marker),
+  ];
+  const written = [...folders].flatMap(([folder, each]) =>
+    lastMarker(change, each).files.map((name) => join(folder, name)),
+  );
+  return new UnrenderedSources(repository, markers, new Set(written));
+}
+
+/** A marker of version 1, or of a copied folder, doesn't name its source. That is taken to be what this run would write there. */
+function lastMarker({ repository, earlier }: OutDirChange, subfolder: Subfolder): Marker {
+  const found = earlier.get(subfolder);
+  const marker: Marker = found === undefined || found instanceof Failure ? { version: 2, files: [] } : found;
+  if (marker.sources) return marker;
+  const source = `${join(repository.folder(), subfolder)}/`;
+  return { ...marker, sources: [source], builtFrom: marker.files.includes(BUILT_FILE) ? {} : undefined };
+}

@@ -1,0 +1,78 @@
+// What a render puts into an output folder for one target: its files, and the marker that says where they came from.
+import { basename, dirname, join, resolve } from 'node:path';
+import { isFile, isFolder, realLocation } from '../../disk/paths.js';
+import { KUSTOMIZATION_NAMES } from '../../disk/read/folder-marks.js';
+import { STDIN } from '../../disk/read/text-file.js';
+import { MANIFEST_NAME } from '../../disk/read/walk.js';
+import type { NewOutput } from '../../output/io/out-dir.js';
+import type { Marker } from '../../output/marker.js';
+import { manifestKey } from '../../output/removals.js';
+import { heldApps } from '../../output/switch.js';
+import { unpatchedFiles } from '../../output/unpatched.js';
+import { withBases } from '../build/kustomization.js';
+import type { Contents } from '../contents.js';
+import type { Readings } from '../readings.js';
+import type { Repository } from '../repository.js';
+import type { SoundVerdict } from '../verdict.js';
+
+export function newOutputOf(
+  { target, contents, decided, rendered }: SoundVerdict,
+  { options, readings }: Repository,
+): NewOutput {
+  const inputs = new Map(contents.inputs.map((input) => [input.path, input]));
+  const nameOf = (path: string): string => inputs.get(path)?.outputPath ?? path;
+  const unpatched = [...unpatchedFiles(contents.inventory)];
+  const encodings = unpatched.flatMap(([path]) => {
+    const encoding = inputs.get(path)?.encoding ?? 'utf-8';
+    return encoding === 'utf-8' ? [] : [[nameOf(path), encoding] as const];
+  });
+  const isStream = contents.inputs.some(({ origin }) => origin === 'stdin');
+  const marker: Marker = {
+    version: 2,
+    stateFile: target.stateFile.path === STDIN ? undefined : inRealFolder(target.stateFile.path),
+    sources: isStream ? [] : target.paths.map(asSource),
+    namespace: options.namespace || undefined,
+    held: heldApps(decided),
+    files: rendered.outcomes.map(({ path }) => nameOf(path)),
+    builtFrom: builtFrom(contents, readings),
+    encodings: Object.fromEntries(encodings),
+    unpatched: Object.fromEntries(unpatched.map(([path, documents]) => [nameOf(path), documents])),
+  };
+  return {
+    inputs: contents.inputs,
+    files: rendered.files,
+    unpatched: rendered.outcomes.map((file) => inputs.get(file.path) ?? file),
+    marker,
+  };
+}
+
+export function asSource(path: string): string {
+  return isFolder(path) ? `${realLocation(path)}/` : inRealFolder(path);
+}
+
+/** A file that is itself a link stays one, since it may be pointed elsewhere. */
+export function inRealFolder(file: string): string {
+  return join(realLocation(dirname(resolve(file))), basename(file));
+}
+
+function builtFrom({ inputs, chart }: Contents, readings: Readings): Marker['builtFrom'] {
+  const kustomizations = inputs
+    .flatMap(({ origin, real }) => (origin === 'kustomize' && real ? real : []))
+    .flatMap((folder) => [...withBases(folder, readings.kustomizationIn).values()]);
+  const references = kustomizations.flatMap((each) => each.references);
+  const charts = [
+    ...references.filter(({ field }) => field === 'charthome').map(({ path }) => path),
+    ...(chart ? [chart.folder] : []),
+  ];
+  const files = [
+    ...kustomizations.flatMap((each) => each.files),
+    ...references.map(({ path }) => path).filter((path) => MANIFEST_NAME.test(path) && isFile(path)),
+  ];
+  const entries = [
+    ...charts.map((folder) => [`${realLocation(folder)}/`, []] as const),
+    ...files
+      .map((file) => [inRealFolder(file), readings.objectsIn(realLocation(file)).map(manifestKey)] as const)
+      .filter(([file, manifests]) => manifests.length > 0 || KUSTOMIZATION_NAMES.includes(basename(file))),
+  ];
+  return entries.length > 0 ? Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1))) : undefined;
+}

@@ -1,0 +1,161 @@
+import { join, relative } from 'node:path';
+import { attempt, type Diagnostic, distinct, Failure } from '../../base/diagnostics/diagnostic.js';
+import { gitRoot } from '../../disk/git.js';
+import { isFolder, isInside, withSlashes } from '../../disk/paths.js';
+import type { PendingWrites } from '../../disk/write/destination.js';
+import { ownFiles } from '../../output/io/folder.js';
+import {
+  type EarlierOutput,
+  type NewOutput,
+  prepareOutDir,
+  readOutDir,
+  type Subfolder,
+  TOP,
+} from '../../output/io/out-dir.js';
+import type { Marker } from '../../output/marker.js';
+import type { OutputObject } from '../../output/removals.js';
+import type { Repository } from '../repository.js';
+import { isRendered, type Target } from '../target.js';
+import { isSound, type Verdict } from '../verdict.js';
+import { judgeRemovals, type OutDirChange, type Refusal } from './judge-removals.js';
+import { asSource, inRealFolder, newOutputOf } from './new-output.js';
+
+export interface OutDirRequest {
+  readonly outDir: string;
+  readonly recursive?: boolean | undefined;
+  /** Whether to write the subfolders that can be written, where others can't. */
+  readonly keepGoing?: boolean | undefined;
+  /** With `recursive`, whether the run is about a source folder. The output of any other stays as it is. */
+  readonly covers?: ((folder: string) => boolean) | undefined;
+}
+
+export interface OutDirPlan {
+  readonly pending: PendingWrites;
+  /** The objects that leave, other than those that a rule drops. */
+  readonly leaving: readonly OutputObject[];
+  /** Why some subfolders stay as they are, under `keepGoing`. */
+  readonly errors: readonly Diagnostic[];
+}
+
+/** Where below `--out-dir` a search puts a target. */
+export function subfolderOf({ folder }: Pick<Target, 'folder'>, repository: Repository): Subfolder {
+  return withSlashes(relative(repository.folder(), folder)) || TOP;
+}
+
+/** `verdicts` include those that fail. */
+export async function planOutDir(
+  repository: Repository,
+  verdicts: readonly Verdict[],
+  request: OutDirRequest,
+): Promise<OutDirPlan> {
+  const { outDir, recursive, keepGoing } = request;
+  const outputs = new Map<Subfolder, NewOutput>(
+    verdicts
+      .filter(isSound)
+      .map((verdict) => [
+        recursive ? subfolderOf(verdict.target, repository) : TOP,
+        newOutputOf(verdict, repository),
+      ]),
+  );
+  const earlier = readOutDir(outDir, outputs.keys(), gitRoot(repository.folder()));
+  const kept = await keptSubfolders(repository, earlier, outputs, request);
+  if (recursive) addEmptiedSubfolders(repository, earlier, outputs, kept);
+  const top = earlier.get(TOP);
+  const searched = recursive
+    ? repository.roots().map(asSource)
+    : top instanceof Failure
+      ? undefined
+      : top?.searched;
+  const failing = verdicts.filter((verdict) => !isSound(verdict)).map(({ target }) => target.name);
+
+  // A subfolder that stays as it is can leave another's object with nowhere to move to, so this goes round again.
+  const errors: Diagnostic[] = [];
+  for (;;) {
+    const pending = attempt(() => prepareOutDir(outDir, earlier, outputs, { kept, searched }));
+    const change = { repository, outDir, earlier, outputs, kept, failing };
+    const { leaving, refusals } =
+      pending instanceof Failure
+        ? { leaving: [], refusals: pending.diagnostics.map((found) => blame(found, change)) }
+        : await judgeRemovals(change, pending.changes);
+    errors.push(...refusals.map(({ diagnostic }) => diagnostic));
+    if (!(pending instanceof Failure) && refusals.length === 0)
+      return { pending, leaving, errors: distinct(errors) };
+    if (!keepGoing || refusals.some(({ subfolder }) => subfolder === undefined || kept.has(subfolder)))
+      throw new Failure(distinct(errors));
+    for (const { subfolder = TOP } of refusals) {
+      outputs.delete(subfolder);
+      if (earlier.has(subfolder)) kept.add(subfolder);
+    }
+  }
+}
+
+/** Those that this run neither writes nor removes: their targets fail, are excluded by flag, or aren't asked for. */
+async function keptSubfolders(
+  repository: Repository,
+  earlier: EarlierOutput,
+  outputs: ReadonlyMap<Subfolder, NewOutput>,
+  { recursive, covers = () => true }: OutDirRequest,
+): Promise<Set<Subfolder>> {
+  const unwritten = [...earlier.keys()].filter((subfolder) => !outputs.has(subfolder));
+  if (!recursive) return new Set(unwritten);
+  const base = repository.folder();
+  const targets = new Set(
+    repository
+      .targets()
+      .filter(isRendered)
+      .map(({ folder }) => folder),
+  );
+  const holes = repository.options.exclude ? await repository.readings.holesAround(base) : [];
+  const isInRepository = (folder: string): boolean =>
+    isFolder(folder) || holes.some(({ path }) => isInside(folder, path));
+  const stays = (folder: string): boolean =>
+    targets.has(folder) || !covers(folder) || (repository.isExcluded()(folder) && isInRepository(folder));
+  const hasOutput = (subfolder: Subfolder): boolean => {
+    const marker = earlier.get(subfolder);
+    return (
+      subfolder !== TOP ||
+      marker instanceof Failure ||
+      Boolean(marker && (marker.sources || ownFiles(marker).length > 0))
+    );
+  };
+  return new Set(unwritten.filter((subfolder) => hasOutput(subfolder) && stays(join(base, subfolder))));
+}
+
+/** Flux prunes a target's last object only if the folder is still there. */
+function addEmptiedSubfolders(
+  repository: Repository,
+  earlier: EarlierOutput,
+  outputs: Map<Subfolder, NewOutput>,
+  kept: ReadonlySet<Subfolder>,
+): void {
+  const base = repository.folder();
+  for (const subfolder of earlier.keys()) {
+    const { path, stateFile, kustomization } = repository.tree().folders.get(join(base, subfolder)) ?? {};
+    if (
+      !path ||
+      !stateFile ||
+      kustomization ||
+      subfolder === TOP ||
+      outputs.has(subfolder) ||
+      kept.has(subfolder)
+    )
+      continue;
+    const marker: Marker = {
+      version: 2,
+      stateFile: inRealFolder(stateFile),
+      sources: [asSource(path)],
+      files: [],
+    };
+    outputs.set(subfolder, { inputs: [], files: [], unpatched: [], marker });
+  }
+}
+
+function blame(diagnostic: Diagnostic, { outDir, earlier, outputs }: OutDirChange): Refusal {
+  const holders = [...earlier.keys(), ...outputs.keys()].filter((each) =>
+    isInside(join(outDir, each), diagnostic.file ?? '/'),
+  );
+  return {
+    subfolder: holders.sort((a, b) => join(outDir, a).length - join(outDir, b).length).at(-1),
+    diagnostic,
+  };
+}

@@ -1,0 +1,61 @@
+// `validate -R` and `plan` fail where a render would. So they go through each render that a marker records, and write nothing.
+import { existsSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
+import { asValue, type Diagnostic, isError } from '../../base/diagnostics/diagnostic.js';
+import { fromHere, isInside } from '../../disk/paths.js';
+import { folderOf } from '../../disk/read/inputs.js';
+import { STATE_FILE } from '../../disk/read/state-file.js';
+import { type OutputFolder, withNested } from '../../output/io/folder.js';
+import type { Repository } from '../repository.js';
+import { isSound } from '../verdict.js';
+import { planOutDir } from './plan-out-dir.js';
+import { judgeForOutDir } from './write.js';
+
+/** `covers` tells the source folders that the command is about. The faults of their targets are the command's to report. */
+export async function refusalsOfRenders(
+  repository: Repository,
+  covers: (folder: string) => boolean,
+): Promise<Diagnostic[]> {
+  const outputs = await repository.outputs().all();
+  const nested = new Set(
+    outputs.filter(({ marker }) => marker.searched).flatMap((each) => withNested(each).slice(1)),
+  );
+  const refusals = await repository.sideBySide(
+    outputs.filter(({ folder }) => !nested.has(folder)),
+    (output) => rehearse(repository, output, outputs, covers).catch((thrown) => asValue(thrown).diagnostics),
+  );
+  return refusals.flat().filter(isError);
+}
+
+async function rehearse(
+  repository: Repository,
+  output: OutputFolder,
+  all: readonly OutputFolder[],
+  covers: (folder: string) => boolean,
+): Promise<readonly Diagnostic[]> {
+  const { searched, sources = [], stateFile } = output.marker;
+  const paths = (searched ?? sources).map((path) => fromHere(resolve(path)));
+  // A render of sources that are all gone has to be given other paths, and nothing tells which.
+  if (
+    !paths.some((path) => existsSync(path)) ||
+    (!searched && !paths.some((path) => covers(resolve(folderOf(path)))))
+  )
+    return [];
+  const isNearest =
+    stateFile &&
+    basename(stateFile) === STATE_FILE &&
+    paths.every((path) => isInside(dirname(stateFile), path));
+  const folders = new Set(withNested(output));
+  const render = repository.reopened(
+    paths.filter((path) => !searched || existsSync(path)),
+    {
+      state: searched || isNearest ? undefined : stateFile && fromHere(stateFile),
+      namespace: all.find(({ folder, marker }) => folders.has(folder) && marker.namespace)?.marker.namespace,
+    },
+  );
+  const request = { outDir: fromHere(output.folder), recursive: searched !== undefined, covers };
+  const { verdicts, diagnostics } = await judgeForOutDir(render, request);
+  const unlisted = diagnostics.filter(({ code }) => code === 'unlisted-target');
+  if (unlisted.length === 0 && verdicts.every(isSound)) await planOutDir(render, verdicts, request);
+  return unlisted;
+}

@@ -1,0 +1,143 @@
+// The parts of a repository that no output is rendered from. An object that leaves the output may still be in one.
+import { dirname, join } from 'node:path';
+import { Failure } from '../../base/diagnostics/diagnostic.js';
+import { memoized, once } from '../../base/memo.js';
+import { fromHere, isInside, realLocation, upwardsFrom } from '../../disk/paths.js';
+import { STATE_FILE } from '../../disk/read/state-file.js';
+import { roughText } from '../../disk/read/text-file.js';
+import { mirroredFiles, sourceFolderOf } from '../../output/io/folder.js';
+import type { Marker } from '../../output/marker.js';
+import { builtObjectsIn, type OutputObject, strandedIn, type Unrendered } from '../../output/removals.js';
+import { needsHelm } from '../build/chart.js';
+import { excluding } from '../discover/exclude.js';
+import type { Folder } from '../discover/folders.js';
+import type { Repository } from '../repository.js';
+import { givenTarget, type Target } from '../target.js';
+import { inRealFolder } from './new-output.js';
+
+const PATCH_FIELD = /^(?:path|patches|patchesstrategicmerge)$/;
+
+export class UnrenderedSources {
+  private readonly rendered: ReadonlySet<string>;
+  private readonly builtFolders: ReadonlySet<string | undefined>;
+
+  /** `markers` are those of all the repository's outputs, as this render would leave them. */
+  constructor(
+    private readonly repository: Repository,
+    markers: readonly Marker[],
+    private readonly outputFiles: ReadonlySet<string>,
+  ) {
+    const read = markers.flatMap((marker) => [
+      ...mirroredFiles(marker),
+      ...Object.keys(marker.builtFrom ?? {}),
+    ]);
+    this.rendered = new Set([...read, ...read.filter((path) => !path.endsWith('/')).map(realLocation)]);
+    this.builtFolders = new Set(markers.filter(({ builtFrom }) => builtFrom).map(sourceFolderOf));
+  }
+
+  /** Where the repository still has a leaver. `last` and `next` are the markers of its output folder. */
+  async homeOf(leaver: OutputObject, last: Marker, next: Marker | undefined): Promise<string | undefined> {
+    const own = this.repository.tree().folders.get(sourceFolderOf(last) ?? '');
+    const builds = { last: this.unlisted(last, own), next: new Map(Object.entries(next?.builtFrom ?? {})) };
+    if (own && last.builtFrom && !this.isRendered(own)) {
+      const built = own.kustomization ? await this.buildAlone(own) : undefined;
+      if (built ? strandedIn(leaver, builds, [built]) : this.hasBuildSettings(own)) return own.path;
+    }
+    // A namesake can be excluded, but not the file that the object was rendered from.
+    const mirrored = new Set(mirroredFiles(last));
+    const counts = (path: string): boolean => mirrored.has(path) || !this.isExcluded(path, last);
+    const files = this.filesOfKind(leaver.kind).filter(({ path }) => counts(path));
+    const inFile = strandedIn(leaver, builds, files);
+    if (inFile) return inFile.path;
+    const targets = this.targets().filter(({ folder }) => counts(folder));
+    const built = await this.repository.sideBySide(targets, this.build);
+    return strandedIn(
+      leaver,
+      builds,
+      built.flatMap((each) => each ?? []),
+    )?.path;
+  }
+
+  /** What the last build read, and is no home now. A folder that has lost only its kustomization isn't deleted. */
+  private unlisted({ builtFrom = {} }: Marker, own: Folder | undefined): Map<string, readonly string[]> {
+    const isLeftBehind = (path: string): boolean =>
+      own !== undefined && (own.kustomization ? path === pathOf(own) : isInside(own.path, path));
+    return new Map(Object.entries(builtFrom).filter(([path]) => !isLeftBehind(path)));
+  }
+
+  /** Such as a chart, its values or a misnamed kustomization. What they would make can't be told. */
+  private hasBuildSettings({ path, files, hasChartFile, kustomization }: Folder): boolean {
+    if (hasChartFile && !kustomization) return needsHelm(path);
+    return (
+      Boolean(kustomization) || files.some((file) => this.repository.readings.objectsIn(file).length === 0)
+    );
+  }
+
+  private isRendered(folder: Folder): boolean {
+    return (
+      this.builtFolders.has(folder.path) || (!!folder.kustomization && this.rendered.has(pathOf(folder)))
+    );
+  }
+
+  private isExcluded(path: string, { stateFile }: Marker): boolean {
+    const homes = upwardsFrom(path).filter((above) => this.repository.tree().folders.get(above)?.stateFile);
+    const stateFiles = [...homes.map((home) => join(home, STATE_FILE)), ...(stateFile ? [stateFile] : [])];
+    return this.repository.isExcluded()(path) || stateFiles.some((file) => this.exclusionOf(file)(path));
+  }
+
+  private readonly exclusionOf = memoized((stateFile: string) =>
+    excluding(
+      this.repository.readings.buildSettingsIn(fromHere(stateFile))?.exclude ?? [],
+      dirname(stateFile),
+    ),
+  );
+
+  /** `kind` has its group. A patch names an object, but is no manifest of it. */
+  private readonly filesOfKind = memoized((kind: string): Unrendered[] =>
+    this.files()
+      .filter((path) => roughText(path).includes(kind.split('.')[0] ?? ''))
+      .map((path) => ({ path, isBuilt: false, objects: this.repository.readings.objectsIn(path) })),
+  );
+
+  private readonly files = once((): string[] => {
+    const folders = [...this.repository.tree().folders.values()];
+    const references = folders.flatMap(({ kustomization }) => kustomization?.references ?? []);
+    const patches = new Set(
+      references.filter(({ field }) => PATCH_FIELD.test(field)).map(({ path }) => path),
+    );
+    for (const { field, path } of references) if (!PATCH_FIELD.test(field)) patches.delete(path);
+    return folders
+      .filter(({ path }) => !upwardsFrom(path).some((above) => this.rendered.has(`${above}/`)))
+      .flatMap(({ files }) => files)
+      .filter(
+        (file) => !this.rendered.has(realLocation(file)) && !patches.has(file) && !this.outputFiles.has(file),
+      );
+  });
+
+  private readonly targets = once((): Target[] =>
+    this.repository.everyTarget().filter(({ shape, folder }) => {
+      const found = this.repository.tree().folders.get(folder);
+      return shape !== 'plain' && found && !this.isRendered(found);
+    }),
+  );
+
+  /** It may be no target any more, since it is excluded or has become a base. */
+  private readonly buildAlone = memoized(({ path, stateFile }: Folder) => {
+    const choice = { path: stateFile ?? fromHere(join(path, STATE_FILE)), found: 'beside' } as const;
+    return this.build(givenTarget([fromHere(path)], choice, () => false));
+  });
+
+  private readonly build = memoized(async (target: Target): Promise<Unrendered | undefined> => {
+    const [contents, folder] = [
+      await this.repository.contentsOf(target),
+      this.repository.tree().folders.get(target.folder),
+    ];
+    if (contents instanceof Failure || !folder) return undefined;
+    return { path: pathOf(folder), isBuilt: true, objects: contents.inputs.flatMap(builtObjectsIn) };
+  });
+}
+
+/** As a marker lists it: a kustomization by its file, and a chart by its folder. */
+function pathOf({ path, kustomization }: Folder): string {
+  return kustomization?.files[0] === undefined ? `${path}/` : inRealFolder(kustomization.files[0]);
+}
