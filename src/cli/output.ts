@@ -1,3 +1,4 @@
+import { styleText } from 'node:util';
 import { Option } from 'commander';
 import type { Diagnostic } from '../base/diagnostics/diagnostic.js';
 import { formatDiagnostic, printable } from '../base/diagnostics/format.js';
@@ -6,8 +7,7 @@ import { type Rows, tableFormatter } from './table.js';
 
 export const EXIT = { done: 0, difference: 1, failed: 2 } as const;
 
-const COLOURS = { bold: 1, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
-export type Colour = keyof typeof COLOURS;
+export type Colour = 'bold' | 'red' | 'green' | 'yellow' | 'cyan';
 
 export type Format = 'table' | 'json' | 'yaml';
 
@@ -18,8 +18,8 @@ export function formatOption(...more: readonly string[]): Option {
 }
 
 export function paint(stream: NodeJS.WriteStream, colour: Colour, text: string): string {
-  const wanted = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
-  return wanted ? `\u001b[${COLOURS[colour]}m${text}\u001b[0m` : text;
+  // Under FORCE_COLOR, styleText alone would colour a diff that is piped to "git apply".
+  return stream.isTTY ? styleText(colour, text, { stream }) : text;
 }
 
 export function print(text: string): void {

@@ -1,9 +1,9 @@
 // What Git knows of the folders on the disk.
 import { existsSync, readdirSync } from 'node:fs';
+import { devNull } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fail } from '../base/diagnostics/diagnostic.js';
-import { isFolder, isInside, isSamePlace, upwardsFrom } from './paths.js';
-import { roughText } from './read/text-file.js';
+import { isFile, isFolder, isInside, isSamePlace, upwardsFrom } from './paths.js';
 import { runProgram } from './run-program.js';
 
 /** Something that the repository has, and this checkout lacks. */
@@ -13,7 +13,8 @@ export interface Hole {
   readonly cause: 'sparse checkout' | 'submodule';
 }
 
-const SUBMODULE_PATH = /^\s*path\s*=\s*"?(.*?)"?\s*$/gm;
+/** In the output of `git config --list -z`. */
+const SUBMODULE_PATH = /(?<=^|\0)submodule\.[^\n\0]*\.path\n([^\0]*)/g;
 const NOT_CHECKED_OUT = 'S ';
 
 export function gitRoot(folder: string): string | undefined {
@@ -42,14 +43,13 @@ export async function listFiles(top: string, ...args: string[]): Promise<string[
 /** Whether `git worktree add` made this folder, from the repository around it. */
 export function isOtherWorkTree(folder: string): boolean {
   const around = gitRoot(dirname(resolve(folder)));
-  return around !== undefined && isSamePlace(sharedGitFolder(folder), sharedGitFolder(around));
+  return around !== undefined && isSamePlace(gitPath(folder, 'config'), gitPath(around, 'config'));
 }
 
 /** The submodules that are empty, and the files that a sparse checkout leaves out. */
 export async function holesIn(top: string): Promise<Hole[]> {
   const holes = (await sparseFiles(top)).map((path): Hole => ({ path, cause: 'sparse checkout' }));
-  for (const [, written = ''] of roughText(join(top, '.gitmodules'), 'utf8').matchAll(SUBMODULE_PATH)) {
-    const path = resolve(top, written);
+  for (const path of await submodulesIn(top)) {
     if (!isInside(top, path) || !isFolder(path) || isSamePlace(path, top)) continue;
     const isEmpty = readdirSync(path).every((name) => name === '.git');
     holes.push(...(isEmpty ? [{ path, cause: 'submodule' } as const] : await holesIn(path)));
@@ -58,19 +58,31 @@ export async function holesIn(top: string): Promise<Hole[]> {
 }
 
 async function sparseFiles(top: string): Promise<string[]> {
-  if (!existsSync(join(gitFolder(top), 'info', 'sparse-checkout'))) return [];
+  if (!existsSync(gitPath(top, 'info/sparse-checkout'))) return [];
   return (await listFiles(top, '-t'))
     .filter((entry) => entry.startsWith(NOT_CHECKED_OUT))
     .map((entry) => join(top, entry.slice(NOT_CHECKED_OUT.length)))
     .filter((path) => !existsSync(path));
 }
 
-// In a submodule or a linked work tree, `.git` is a file that says where the folder is.
-function gitFolder(top: string): string {
-  return resolve(top, /^gitdir: (.*)/.exec(roughText(join(top, '.git'), 'utf8'))?.[1] ?? '.git');
+async function submodulesIn(top: string): Promise<string[]> {
+  if (!isFile(join(top, '.gitmodules'))) return [];
+  // Git needs no repository for this, and the copy that Argo CD sends has none.
+  const settings = await git(top, ['config', '--file=.gitmodules', '--list', '-z'], {
+    ...process.env,
+    GIT_DIR: devNull,
+  });
+  return [...settings.matchAll(SUBMODULE_PATH)].map(([, path = '']) => resolve(top, path));
 }
 
-function sharedGitFolder(top: string): string {
-  const own = gitFolder(top);
-  return resolve(own, roughText(join(own, 'commondir'), 'utf8').trim());
+/** Where Git keeps one of its own files. Only a submodule or a linked work tree, whose `.git` is a file, has to ask. */
+function gitPath(top: string, name: string): string {
+  const usual = join(top, '.git', name);
+  if (!isFile(join(top, '.git'))) return usual;
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
+  const asked = spawnSync('git', ['--git-dir=.git', 'rev-parse', '--git-path', name], {
+    cwd: top,
+    encoding: 'utf8',
+  });
+  return asked.status === 0 ? resolve(top, asked.stdout.trimEnd()) : usual;
 }

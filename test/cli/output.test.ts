@@ -8,7 +8,7 @@ const STOP_ALL = stateFile([{ name: '*', state: 'stopped' }]);
 const KPARK = `"${process.execPath}" "${bin}"`;
 
 function shell(command, cwd, env = {}) {
-  const options = { cwd, encoding: 'utf8', env: { PATH: process.env.PATH, ...env } };
+  const options = { cwd, encoding: 'utf8', env: { PATH: process.env.PATH, TERM: 'xterm', ...env } };
   return spawnSync('bash', ['--norc', '-o', 'pipefail', '-c', command], options);
 }
 
@@ -47,7 +47,7 @@ describe.runIf(isLinux)('colour', () => {
 
   test('shows on a terminal', () => expect(diff('script -qec')).toContain(`${ESCAPE}[32m+`));
   test('yields to NO_COLOR', () => expect(diff('script -qec', { NO_COLOR: '1' })).not.toContain(ESCAPE));
-  test('stays out of a pipe', () => expect(diff()).not.toContain(ESCAPE));
+  test('stays out of a pipe', () => expect(diff('', { FORCE_COLOR: '1' })).not.toContain(ESCAPE));
 });
 
 describe('a large output', () => {

@@ -1,16 +1,23 @@
+import { TextDecoder } from 'node:util';
 import { fail } from '../../base/diagnostics/diagnostic.js';
 
 export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
 
 const BY_MARK: Readonly<Record<string, Encoding>> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
-/** Goes by the byte order mark, as kubectl does. The mark stays in the text, so `encode` gives the same bytes. */
+/** Goes by the byte order mark, as kubectl does. */
+export function decoderFor(bytes: Buffer, options?: { fatal: true; ignoreBOM: true }): TextDecoder {
+  return new TextDecoder(BY_MARK[bytes.toString('hex', 0, 2)] ?? 'utf-8', options);
+}
+
+/** The byte order mark stays in the text, so `encode` gives the same bytes. */
 export function decode(bytes: Buffer, file: string): { text: string; encoding: Encoding } {
-  const encoding = BY_MARK[bytes.toString('hex', 0, 2)] ?? 'utf-8';
+  const decoder = decoderFor(bytes, { fatal: true, ignoreBOM: true });
+  const encoding = decoder.encoding as Encoding;
   try {
-    return { text: new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(bytes), encoding };
+    return { text: decoder.decode(bytes), encoding };
   } catch {
-    const [sound = ''] = new TextDecoder(encoding).decode(bytes).split('\ufffd', 1);
+    const [sound = ''] = decoderFor(bytes).decode(bytes).split('\ufffd', 1);
     const place = { file, line: sound.split('\n').length };
     return fail(
       'bad-encoding',

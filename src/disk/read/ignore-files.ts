@@ -22,7 +22,7 @@ export function ignoredBy(fileName: string, top: string): (path: string) => bool
 }
 
 function patternsIn(file: string): Pattern[] {
-  const lines = roughText(file, 'utf8').split(/\r?\n/).filter(Boolean);
+  const lines = roughText(file).split(/\r?\n/).filter(Boolean);
   return lines.map((line) => {
     const matcher = ignore({ ignorecase: false, allowRelativePaths: true }).add(line.replace(/^!/, ''));
     const fromFile = (path: string): string =>

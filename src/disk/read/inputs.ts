@@ -3,9 +3,8 @@ import { basename, dirname, join, relative } from 'node:path';
 import { attempt, Failure, fail } from '../../base/diagnostics/diagnostic.js';
 import { isPresent } from '../../base/values.js';
 import { commonFolder, isFolder, isInside, realLocation, withSlashes } from '../paths.js';
-import { decode } from './encoding.js';
 import { hasKustomization, hasMarker, KUSTOMIZATION_NAMES } from './folder-marks.js';
-import { type EncodedFile, readBytes, readTextFile, STDIN } from './text-file.js';
+import { type EncodedFile, readTextFile, roughText, STDIN } from './text-file.js';
 import {
   type Exclusion,
   type FoundFile,
@@ -80,11 +79,10 @@ function readNamed(path: string): Located[] {
 }
 
 function readFound({ path, real }: FoundFile): Located | undefined {
-  const bytes = readBytes(path);
-  const decoded = attempt(() => decode(bytes, path));
-  if (!(decoded instanceof Failure)) return { path, ...decoded, origin: 'file', real, mirrors: path };
+  const file = attempt(() => readTextFile(path));
+  if (!(file instanceof Failure)) return { ...file, origin: 'file', real, mirrors: path };
   // A file that nobody named may be in any encoding, so long as it is no manifest.
-  if (/apiVersion|kind/i.test(bytes.toString('latin1').replaceAll('\0', ''))) throw decoded;
+  if (file.diagnostics[0]?.code !== 'bad-encoding' || /apiVersion|kind/i.test(roughText(path))) throw file;
   return undefined;
 }
 

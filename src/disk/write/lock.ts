@@ -1,16 +1,18 @@
 import { existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname, join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { attempt } from '../../base/diagnostics/diagnostic.js';
 import { realLocation } from '../paths.js';
 import { roughText } from '../read/text-file.js';
-import { sleep } from '../sleep.js';
 import { errorCode, onDisk } from '../system-error.js';
 import { removeEmptyFolders } from './atomic.js';
 import { isOtherRun, LOCK } from './temporary.js';
 
 /** An older lock was left by a process that was killed. An id may since have gone to another process. */
 const ABANDONED_AFTER_MS = { holderUnknown: 3000, holderMayRun: 120_000 };
+
+const RETRY_MS = 5;
 
 /** Runs `write` while no other kpark does the same in the folder of any of `files`. */
 export async function exclusively<T>(files: readonly string[], write: () => T | Promise<T>): Promise<T> {
@@ -19,12 +21,13 @@ export async function exclusively<T>(files: readonly string[], write: () => T | 
   try {
     // In one order, so that two runs never wait for each other.
     for (const [lock, file] of [...fileByLock].sort(([a], [b]) => (a < b ? -1 : 1))) {
-      onDisk('write', file, () => {
-        let created: string | undefined;
-        do created = mkdirSync(dirname(lock), { recursive: true }) ?? created;
-        while (!take(lock));
-        held.push({ lock, created });
-      });
+      let created: string | undefined;
+      const tryToTake = (): boolean => {
+        created = mkdirSync(dirname(lock), { recursive: true }) ?? created;
+        return take(lock);
+      };
+      while (!onDisk('write', file, tryToTake)) await setTimeout(RETRY_MS);
+      held.push({ lock, created });
     }
     return await write();
   } finally {
@@ -43,7 +46,6 @@ function lockOf(file: string): string {
   return join(dirname(realLocation(file)), LOCK);
 }
 
-/** Waits a moment if another run has it. */
 function take(lock: string): boolean {
   try {
     writeFileSync(lock, Buffer.from(`${process.pid} ${hostname()}\n`), { flag: 'wx' });
@@ -52,7 +54,6 @@ function take(lock: string): boolean {
     const code = errorCode(thrown);
     if (code !== 'EEXIST' || isAbandoned(lock)) rmSync(lock, { force: true });
     if (code !== 'EEXIST') throw thrown;
-    sleep();
     return false;
   }
 }

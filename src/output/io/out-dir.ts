@@ -93,7 +93,7 @@ export function prepareOutDir(
       }))
       .filter(
         ({ path, content }) =>
-          withoutCarriageReturns(roughText(path, 'utf8')) !== withoutCarriageReturns(String(content)),
+          withoutCarriageReturns(roughText(path)) !== withoutCarriageReturns(String(content)),
       );
   const [final, changing] = [markerWrites(() => []), onlyChanging([...files.values()])];
   // Until the stale files are gone the markers list them too, so that a killed run forgets none.

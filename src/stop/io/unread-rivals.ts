@@ -42,7 +42,7 @@ export function refuseUnreadRivals(
 /** A chart passes for a target while the state file that names it is unreadable. */
 function mayBuild({ stateFile }: Target, holder: Target): boolean {
   if (holder.shape !== 'chart' || holder.stateFile.found === 'beside') return false;
-  const text = roughText(stateFile.path, 'utf8');
+  const text = roughText(stateFile.path);
   return text.includes('helm') && text.includes(basename(holder.folder));
 }
 
