@@ -293,3 +293,12 @@ test.each([[['--exclude', 'c']], [['--path', 'a']]])(
     expect(run('stop', '--all', ...flags)).toMatchObject({ status: 0, errors: [] });
   },
 );
+
+test('a render refuses a folder that a linked work tree has only in part', () => {
+  const repository = gitRepository({ ...BLOG, 'blog/more/api.yaml': app('api') });
+  repository.commit();
+  const linked = join(folder(), 'linked');
+  repository.git('worktree', 'add', '--quiet', linked);
+  repository.git('-C', linked, 'sparse-checkout', 'set', '--no-cone', '/*', '!more');
+  expect(repository.run('render', join(linked, 'blog')).errors).toEqual(['partial-checkout']);
+});
