@@ -27,7 +27,7 @@ jobs:
           # A test builds the first release from its commit.
           fetch-depth: 0
           persist-credentials: false
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       # The checkout is the runner's, and Git trusts only a repository of the user's own.
       - run: chown -R "$(id -u)" .
       - run: .ci/run
