@@ -10,9 +10,11 @@ plan:
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   variables:
-    # kpark tells a move from a deletion by history, and refuses a target whose submodule is empty.
+    # The commit to compare with may be any number of commits back.
     GIT_DEPTH: "0"
+    # kpark refuses a target whose submodule is empty.
     GIT_SUBMODULE_STRATEGY: recursive
+    GIT_SUBMODULE_FORCE_HTTPS: "true"
     # The runner checks out as another user than the image's.
     GIT_CONFIG_COUNT: "1"
     GIT_CONFIG_KEY_0: safe.directory
@@ -26,6 +28,7 @@ plan:
       test -s kpark-plan.md || echo "### kpark: no plan. See the job's log" > kpark-plan.md
     - cat kpark-plan.md
     - |
+      export NODE_EXTRA_CA_CERTS="${NODE_EXTRA_CA_CERTS:-${CI_SERVER_TLS_CA_FILE:-}}"
       test -z "${KPARK_COMMENT_TOKEN:-}" || node --input-type=module <<'END'
       import { readFileSync } from 'node:fs';
       const { CI_API_V4_URL, CI_MERGE_REQUEST_PROJECT_ID, CI_MERGE_REQUEST_IID, KPARK_COMMENT_TOKEN } = process.env;

@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { folder, kpark, writeTree } from '../support/cli.js';
 import { runGitHubStep, runGitLabPipeline } from './support/forges.js';
 import { checkOut, commitAll, git, output, readObjects, run } from './support/hosts.js';
-import { serve } from './support/remote.js';
+import { privateAuthority, serve } from './support/remote.js';
 
 const MARK = '<!-- kpark plan -->';
 const WIKI_STOPS = /### kpark: 1 app stops\n.*\| tools\/wiki \| tools \| running → \*\*stopped\*\*/s;
@@ -72,8 +72,11 @@ describe('on GitHub', () => {
   });
 
   test("the plan of the merge commit is one comment, which replaces its own and nobody else's", async () => {
-    const { cwd, merge } = proposal();
+    const { cwd: merged, merge } = proposal();
     merge();
+    const { steps } = readObjects(join(merged, '.github/workflows/plan.yaml'))[0].jobs.plan;
+    const cwd = folder();
+    git(cwd, 'clone', '--quiet', `--depth=${steps[0].with['fetch-depth']}`, `file://${merged}`, '.');
     const { handle, expectOurs } = thread({
       list: '/repos/shop/deploy/issues/7/comments',
       edit: 'PATCH /repos/shop/deploy/issues/comments',
@@ -82,7 +85,7 @@ describe('on GitHub', () => {
     // With this setting, gh sends every request to the socket.
     const temp = folder();
     writeTree(temp, {
-      'config.yml': `version: "1"\nhttp_unix_socket: ${await serve(handle, join(temp, 'api'))}\n`,
+      'config.yml': `version: "1"\nhttp_unix_socket: ${await serve(handle, { socket: join(temp, 'api') })}\n`,
     });
     const summary = join(temp, 'summary');
     const env = {
@@ -92,7 +95,6 @@ describe('on GitHub', () => {
       GH_TELEMETRY: 'false',
     };
     const context = { 'github.token': TOKEN, 'github.repository': 'shop/deploy', 'github.event.number': '7' };
-    const { steps } = readObjects(join(cwd, '.github/workflows/plan.yaml'))[0].jobs.plan;
     const step = (name) =>
       runGitHubStep(
         steps.find((each) => each.name === name),
@@ -125,9 +127,11 @@ describe('on GitLab', () => {
     const { cwd, forkPoint } = proposal();
     const isAllowed = (headers) => headers['private-token'] === TOKEN;
     const { handle, expectOurs } = thread({ list: NOTES, edit: `PUT ${NOTES}`, isAllowed });
+    const { certificate, CI_SERVER_TLS_CA_FILE } = privateAuthority();
     const variables = {
       ...mergeRequest(forkPoint),
-      CI_API_V4_URL: await serve(handle),
+      CI_API_V4_URL: await serve(handle, { certificate }),
+      CI_SERVER_TLS_CA_FILE,
       KPARK_COMMENT_TOKEN: TOKEN,
     };
 

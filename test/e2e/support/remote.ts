@@ -2,11 +2,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { delimiter, join } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { folder, writeTree } from '../../support/cli.js';
 import { documentsOf } from '../../support/manifests.js';
+import { certify } from './certificates.js';
 import { commitAll, git, shipped, statesOf, userEnvironment } from './hosts.js';
 
 /** A job's machine: kpark and kpark-commit are installed, and Git knows nobody. */
@@ -31,7 +33,6 @@ export function remoteOf(work) {
   const top = folder();
   const path = join(top, 'deploy.git');
   git(commitAll(work), 'clone', '--quiet', '--bare', '.', path);
-  git(path, 'config', 'uploadpack.allowFilter', 'true');
   const show = (file, branch = 'main') => git(path, 'show', `${branch}:${file}`);
   return {
     top,
@@ -55,16 +56,25 @@ export function remoteOf(work) {
 }
 
 /** Serves requests on a port of this machine, or on a socket, until the test ends. */
-export async function serve(handle, socket = undefined) {
-  const server = createServer(handle).listen(socket ? { path: socket } : { host: '127.0.0.1', port: 0 });
+export async function serve(handle, { socket = undefined, certificate = undefined } = {}) {
+  const server = certificate ? createSecureServer(certificate, handle) : createServer(handle);
+  server.listen(socket ? { path: socket } : { host: '127.0.0.1', port: 0 });
   onTestFinished(() => void server.close());
   await once(server, 'listening');
-  return socket ?? `http://127.0.0.1:${server.address().port}`;
+  return socket ?? `${certificate ? 'https' : 'http'}://127.0.0.1:${server.address().port}`;
+}
+
+/** A server's certificate from a private authority, and the variable by which GitLab's runner tells of that. */
+export function privateAuthority() {
+  const keys = folder();
+  const issuer = certify(keys, 'authority');
+  const certificate = certify(keys, 'server', { issuer, names: 'IP:127.0.0.1' });
+  return { certificate, CI_SERVER_TLS_CA_FILE: issuer.file };
 }
 
 /** Serves a remote with Git's own server, as `deploy`, to those whose password is `token`. */
-export function serveWithToken({ top }, token) {
-  return serve(async (request, response) => {
+export function serveWithToken({ top }, token, options = {}) {
+  const handle = async (request, response) => {
     const { authorization = '', ...headers } = request.headers;
     if (atob(authorization.replace('Basic ', '')).split(':')[1] !== token)
       return response.writeHead(401, { 'www-authenticate': 'Basic' }).end();
@@ -88,5 +98,6 @@ export function serveWithToken({ top }, token) {
     const end = answer.indexOf('\r\n\r\n');
     const [, type] = /^Content-Type: (.*)/m.exec(answer.toString('latin1', 0, end));
     response.writeHead(200, { 'content-type': type }).end(answer.subarray(end + 4));
-  });
+  };
+  return serve(handle, options);
 }

@@ -19,8 +19,8 @@ jobs:
       # This checks out the pull request as merged, so HEAD^ is the branch that it goes into.
       - uses: actions/checkout@v5
         with:
-          # kpark tells a move from a deletion by history, and refuses a target whose submodule is empty.
-          fetch-depth: 0
+          fetch-depth: 2
+          # kpark refuses a target whose submodule is empty.
           submodules: recursive
           persist-credentials: false
 
