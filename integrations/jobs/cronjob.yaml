@@ -31,9 +31,6 @@ spec:
               env:
                 - name: KPARK_REPOSITORY
                   value: git@git.example.com:shop/deploy.git
-                # Argo CD's plugin renders for itself. With it, leave this out.
-                - name: KPARK_RENDER
-                  value: apps --out-dir rendered
                 - name: GIT_SSH_COMMAND
                   value: ssh -i /etc/kpark-git/identity -o UserKnownHostsFile=/etc/kpark-git/known_hosts -o BatchMode=yes
               volumeMounts:

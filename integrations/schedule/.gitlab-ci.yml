@@ -1,5 +1,6 @@
-# A pipeline schedule ticks. "New pipeline" is a form that wakes or stops an app, and ticks if it names none.
-# Both need KPARK_TOKEN, a protected and masked CI/CD variable with an access token that may push.
+# A push renders, and a pipeline schedule ticks.
+# "New pipeline" is a form that wakes or stops an app, and ticks if it names none.
+# All need KPARK_TOKEN, a protected and masked CI/CD variable with an access token that may push.
 spec:
   inputs:
     action:
@@ -16,6 +17,11 @@ spec:
       description: Why
       default: ""
 ---
+workflow:
+  auto_cancel:
+    # By default, a newer commit would cancel a render or a form that waits for a runner.
+    on_new_commit: interruptible
+
 variables:
   # What was typed goes through variables that aren't expanded, and so stays text.
   FORM_ACTION: { value: "$[[ inputs.action ]]", expand: false }
@@ -29,11 +35,25 @@ variables:
     entrypoint: [""]
   timeout: 15 minutes
   variables:
-    # kpark-commit makes a clone of its own, with history and submodules.
+    # kpark-commit makes a clone of its own.
     GIT_STRATEGY: none
     KPARK_REPOSITORY: $CI_PROJECT_URL.git
-    # Argo CD's plugin renders for itself. With it, leave this out.
+    KPARK_BRANCH: $CI_COMMIT_REF_NAME
+
+# Argo CD's plugin renders for itself. With it, leave this job out.
+render:
+  extends: .kpark
+  resource_group: kpark-render
+  variables:
     KPARK_RENDER: apps --out-dir rendered
+  rules:
+    # The commit of a tick, a form or a render needs no render.
+    - if: $CI_COMMIT_MESSAGE =~ /Committed-by:.kpark-commit\s*$/
+      when: never
+    # The branch that you deploy from.
+    - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  script:
+    - kpark-commit render
 
 tick:
   extends: .kpark

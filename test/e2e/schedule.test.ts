@@ -1,11 +1,12 @@
-// The shipped jobs that tick, wake and stop.
+// The shipped jobs that render, tick, wake and stop.
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { kpark } from '../support/cli.js';
+import { app } from '../support/git-repository.js';
 import { documentsOf } from '../support/manifests.js';
 import { startApiServer } from './support/api-server.js';
 import { runGitHubStep, runGitLabPipeline } from './support/forges.js';
-import { checkOut, commitAll, output, readObjects, replaceIn, run, shipped } from './support/hosts.js';
+import { checkOut, commitAll, git, output, readObjects, replaceIn, run, shipped } from './support/hosts.js';
 import { jobEnvironment, remoteOf, runJob, serveWithToken } from './support/remote.js';
 
 const TOKEN = 'token-of-the-job';
@@ -20,7 +21,7 @@ async function example() {
   return { ...remote, cwd, server: await serveWithToken(remote, TOKEN) };
 }
 
-function onGitHub({ cwd, server }, workflow, typed = {}) {
+function onGitHub({ cwd, server }, workflow, typed = {}, branch = 'main') {
   const [{ on, jobs }] = readObjects(join(cwd, `.github/workflows/${workflow}.yaml`));
   const inputs = Object.entries(on.workflow_dispatch?.inputs ?? {}).map(([name, input]) => [
     `inputs.${name}`,
@@ -29,15 +30,22 @@ function onGitHub({ cwd, server }, workflow, typed = {}) {
   return runGitHubStep(jobs[workflow].steps.at(-1), {
     'github.server_url': server,
     'github.repository': 'deploy',
+    'github.ref_name': branch,
     'github.token': TOKEN,
     'github.triggering_actor': 'dev',
     ...Object.fromEntries(inputs),
   });
 }
 
-function onGitLab({ cwd, server }, CI_PIPELINE_SOURCE, typed = {}) {
+function onGitLab({ cwd, server, path }, CI_PIPELINE_SOURCE, typed = {}, branch = 'main') {
   const variables = { CI_PROJECT_URL: `${server}/deploy`, GITLAB_USER_LOGIN: 'dev', KPARK_TOKEN: TOKEN };
-  return runGitLabPipeline(cwd, { ...variables, CI_PIPELINE_SOURCE }, typed);
+  const commit = {
+    CI_DEFAULT_BRANCH: 'main',
+    CI_COMMIT_BRANCH: branch,
+    CI_COMMIT_REF_NAME: branch,
+    CI_COMMIT_MESSAGE: git(path, 'log', '-1', '--format=%B', 'main').replaceAll('\n', ' '),
+  };
+  return runGitLabPipeline(cwd, { ...variables, ...commit, CI_PIPELINE_SOURCE }, typed);
 }
 
 test("the example's rendered folder is up to date", () => {
@@ -53,9 +61,26 @@ test('actionlint accepts the workflows, and would not accept a broken one', () =
 });
 
 describe.each([
-  ['GitHub', (remote) => onGitHub(remote, 'tick'), (remote, typed) => onGitHub(remote, 'wake', typed)],
-  ['GitLab', (remote) => onGitLab(remote, 'schedule'), (remote, typed) => onGitLab(remote, 'web', typed)],
-])('on %s', (_, tick, submit) => {
+  ['GitHub', onGitHub, { push: 'render', timer: 'tick', form: 'wake' }],
+  ['GitLab', onGitLab, { push: 'push', timer: 'schedule', form: 'web' }],
+])('on %s', (_, start, { push, timer, form }) => {
+  const tick = (remote) => start(remote, timer);
+  const submit = (remote, typed, branch = 'main') => start(remote, form, typed, branch);
+
+  test('a push is rendered', async () => {
+    const remote = await example();
+    remote.push({ 'apps/previews/cart.yaml': app('cart') });
+    output(await start(remote, push));
+    expect(remote.states()).toEqual({ cart: 'running', 'pr-812': 'running' });
+  });
+
+  test('the form commits to the branch that was picked', async () => {
+    const remote = await example();
+    git(remote.path, 'branch', 'live');
+    output(await submit(remote, { action: 'stop', app: 'pr-812', reason: 'Why' }, 'live'));
+    expect([remote.states('live'), remote.log()]).toEqual([{ 'pr-812': 'stopped' }, ['Save']]);
+  });
+
   test('the tick stops an app, and the form wakes it in the name of whoever asked', async () => {
     const remote = await example();
     output(await tick(remote));
@@ -83,12 +108,22 @@ describe.each([
   });
 });
 
-test('on GitLab, a push runs neither job, and an empty form ticks', async () => {
+test("on GitHub, the last line of a job's commit is the one that skips the render", async () => {
   const remote = await example();
-  await onGitLab(remote, 'push');
-  expect(remote.log()).toEqual(['Save']);
+  output(await onGitHub(remote, 'tick'));
+  const lastLine = git(remote.path, 'log', '-1', '--format=%B').trimEnd().split('\n').at(-1);
+  const [{ jobs }] = readObjects(shipped('schedule/.github/workflows/render.yaml'));
+  expect(jobs.render.if).toContain(`!endsWith(github.event.head_commit.message, '${lastLine}')`);
+});
+
+test("on GitLab, an empty form ticks, and neither its commit nor another branch's is rendered", async () => {
+  const remote = await example();
+  remote.push({ 'apps/previews/cart.yaml': app('cart') });
+  git(remote.path, 'branch', 'draft');
+  output(await onGitLab(remote, 'push', {}, 'draft'));
   output(await onGitLab(remote, 'web'));
-  expect(remote.log()).toEqual([STOP, 'Save']);
+  output(await onGitLab(remote, 'push'));
+  expect([remote.log(), remote.states('draft')]).toEqual([[STOP, 'Save', 'Save'], { 'pr-812': 'running' }]);
 });
 
 test('a restricted namespace admits the CronJob, whose command ticks', async () => {

@@ -7,7 +7,10 @@ import { renderText, stateFile } from '../support/manifests.js';
 
 const samples = join(root, 'fixtures/released');
 
-test.each(readdirSync(samples))('%s starts again, also by way of a seal', (name) => {
+// The jobs' tests open the whole repositories in `outputs`.
+const names = readdirSync(samples).filter((name) => name !== 'outputs');
+
+test.each(names)('%s starts again, also by way of a seal', (name) => {
   const [sources, stored] = ['source', 'rendered'].map((part) => readTree(join(samples, name, part)));
   // JSON has no comments to keep the order of keys in.
   const comparable = (text, file) => (file.endsWith('.json') ? JSON.parse(text) : text);

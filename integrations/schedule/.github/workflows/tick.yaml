@@ -19,11 +19,10 @@ jobs:
       # Put in the owner of the kpark repository that you use, and a release.
       - uses: OWNER/kpark@vVERSION
 
-      # It makes a clone of its own, with history and submodules.
+      # It makes a clone of its own.
       - name: Tick
         run: kpark-commit tick -R --keep-going
         env:
           KPARK_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
+          KPARK_BRANCH: ${{ github.ref_name }}
           KPARK_TOKEN: ${{ github.token }}
-          # Argo CD's plugin renders for itself. With it, leave this out.
-          KPARK_RENDER: apps --out-dir rendered

@@ -41,6 +41,5 @@ jobs:
           FORM_USER: ${{ github.triggering_actor }}
           FORM_MOST_HOURS: "24"
           KPARK_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
+          KPARK_BRANCH: ${{ github.ref_name }}
           KPARK_TOKEN: ${{ github.token }}
-          # Argo CD's plugin renders for itself. With it, leave this out.
-          KPARK_RENDER: apps --out-dir rendered
