@@ -37,9 +37,17 @@ export function race(commands, cwd, rounds, check) {
       times[index].push(seconds);
     });
   }
-  const median = (list) => list.sort((a, b) => a - b)[list.length >> 1];
   return Object.fromEntries(Object.keys(commands).map((name, index) => [name, median(times[index])]));
 }
+
+/** The CPU time of a command and of all that it starts, which a busy machine changes little. */
+export function cpuSeconds(command, cwd) {
+  const { stderr } = run(['bash', '-c', 'TIMEFORMAT="%3U %3S"; time "$@"', 'bash', ...command], cwd);
+  const [user, system] = stderr.trim().split('\n').at(-1).replaceAll(',', '.').split(' ');
+  return Number(user) + Number(system);
+}
+
+export const median = (list) => list.toSorted((a, b) => a - b)[list.length >> 1];
 
 export function peakMegabytes([node, ...args], cwd) {
   const { stderr } = run([node, '--import', REPORT_PEAK, ...args], cwd);
