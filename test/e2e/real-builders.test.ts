@@ -2,7 +2,9 @@
 import { useRealBuilders } from '../support/git-repository.js';
 
 useRealBuilders();
-await import('../repo/properties.test.js');
+await import('../repo/removal.property.test.js');
+await import('../repo/switch.property.test.js');
+await import('../repo/stop.property.test.js');
 await import('../repo/removal.test.js');
 await import('../repo/reading.test.js');
 await import('../repo/charts.test.js');

@@ -1,31 +1,22 @@
-// A repository as its owners think of it, the files that it comes to, and what must be rendered from them.
+// A repository as its owners think of it, and what must be rendered from it. Nothing here asks kpark.
 //
-// A site is one environment's folder. Its shape says how it is built:
-//   plain           manifests, some of them a folder down
-//   kustomization   a kustomization of its own manifests
-//   overlay         the same on top of a shared base and perhaps a component, in the site's namespace
-//   chart           a chart of its own
-//   release         a state file that builds a shared chart
+// A model has `sites`, and `stateFiles` by folder. A site is a folder of manifests, and its shape says how it is built:
+//   plain           not at all
+//   kustomization   with its bases, and perhaps a namespace and a prefix. One that another includes is a base
+//   component       only as part of a kustomization
+//   chart           by Helm
+//   release         by a state file that names a chart, which is its one base
 import { dirname, join, relative } from 'node:path';
-import { CHART, configMap, kustomization } from './git-repository.js';
-import { domainMapping, service, stateFile } from './manifests.js';
 
-export const BASE = 'common/base';
-export const COMPONENT = 'common/component';
-export const SHARED_CHART = 'common/chart';
+export const APP = 'Service';
+export const DOMAIN = 'DomainMapping';
+export const GENERATED = 'env';
 
-const FAULTS = {
-  'no-kind': 'apiVersion: v1\nmetadata:\n  name: faulty\n',
-  'bad-record': service('faulty', {
-    labels: { 'kpark.dev/managed-by': 'shop' },
-    annotations: { 'kpark.dev/restore': 'garbled' },
-  }),
-};
-export const FAULT_NAMES = Object.keys(FAULTS);
-
-export const isKustomized = ({ shape }) => shape === 'kustomization' || shape === 'overlay';
 export const isInside = (folder, path) => folder === '.' || `${path}/`.startsWith(`${folder}/`);
+export const isApp = ({ kind }) => kind === APP;
 export const nameOf = ({ namespace, name }) => (namespace ? `${namespace}/${name}` : name);
+export const idOf = (object) => `${object.kind} ${nameOf(object)}`;
+export const siteAt = ({ sites }, path) => sites.find((site) => site.path === path);
 
 /** The folder of the nearest state file at or above a path. */
 export function homeOf(model, path) {
@@ -33,124 +24,127 @@ export function homeOf(model, path) {
   return path === '.' ? undefined : homeOf(model, dirname(path));
 }
 
-/** The folder that renders a site. Plain sites under one state file render as one. */
-export function targetOf(model, site) {
-  return site.includedBy ?? ((site.shape === 'plain' && homeOf(model, site.path)) || site.path);
+export function isExcluded(model, path) {
+  const home = homeOf(model, path);
+  return Boolean(model.stateFiles[home]?.exclude?.some((folder) => isInside(join(home, folder), path)));
 }
 
-export const isRendered = (model, site) => homeOf(model, targetOf(model, site)) !== undefined;
-
-/** Every app that the repository builds. Its state is `undefined` if no state file governs it. */
-export function appsOf(model) {
-  const inSites = model.sites.flatMap((site) => {
-    const shared = sharedAppsOf(model, site).map(({ id, name }) => ({
-      id: `${id} in ${site.id}`,
-      name,
-      namespace: site.namespace,
-    }));
-    const own = site.apps.filter(({ isUnlisted }) => !isUnlisted);
-    return [...shared, ...own].map((app) => ({ ...app, site: site.path, target: targetOf(model, site) }));
-  });
-  return [...inSites, ...unusedApps(model)].map((app) => {
-    const rules = model.stateFiles[homeOf(model, app.target)]?.rules;
-    const rule = rules?.find((candidate) => nameOf(candidate) === nameOf(app));
-    return { ...app, rule, state: rules && (rule?.state ?? 'running') };
-  });
-}
-
-export const isEmitted = ({ state }) => state === 'running' || state === 'stopped';
-
-/** The apps of the output, as `GitRepository.apps` gives them. */
-export function outputOf(apps) {
-  return apps
-    .filter(isEmitted)
-    .map((app) => `${nameOf(app)} ${app.state}`)
-    .sort();
-}
-
-function sharedAppsOf({ common }, { shape, hasComponent }) {
-  if (shape === 'release') return common[SHARED_CHART];
-  return shape === 'overlay' ? [...common[BASE], ...(hasComponent ? common[COMPONENT] : [])] : [];
-}
-
-/** A base or a chart that nothing uses any more is a target itself. */
-function unusedApps({ common, sites }) {
-  return [
-    { target: BASE, user: 'overlay', namespace: undefined },
-    { target: SHARED_CHART, user: 'release', namespace: 'default' },
-  ]
-    .filter(({ user }) => !sites.some(({ shape }) => shape === user))
-    .flatMap(({ target, namespace }) =>
-      (common[target] ?? []).map((app) => ({ ...app, namespace, target, site: target })),
-    );
-}
-
-export function filesOf(model) {
-  const folders = [
-    ...Object.entries(model.common).map(([path, apps]) => [path, commonFiles(path, apps)]),
-    ...model.sites.map((site) => [site.path, siteFiles(site)]),
-    ...model.sites
-      .filter(({ includedBy }) => includedBy)
-      .map(({ path, includedBy }) => [
-        includedBy,
-        { 'kustomization.yaml': kustomization([relative(includedBy, path)]) },
-      ]),
-    ...Object.keys(model.stateFiles).map((path) => [path, { 'kpark.yaml': stateText(model, path) }]),
-  ];
-  return Object.fromEntries(
-    folders.flatMap(([path, files]) => Object.entries(files).map(([name, text]) => [join(path, name), text])),
-  );
-}
-
-function stateText({ stateFiles, sites }, path) {
-  const { rules, isFaulty } = stateFiles[path];
-  const release = sites.find((site) => site.path === path && site.shape === 'release');
-  const source = release && {
-    helm: { chart: relative(path, SHARED_CHART), release: 'shop', values: ['values.yaml'] },
-    namespace: release.namespace,
+/** Every target, excluded or not. The plain sites under one state file are one target, in that file's folder. */
+export function targetsOf(model) {
+  const targetOf = ({ path, shape }) => {
+    const isApart = shape !== 'plain' || isExcluded(model, path) || liesInOverlay(model, path);
+    return isApart ? path : (homeOf(model, path) ?? path);
   };
-  return stateFile(isFaulty ? [...rules, { name: 'typo', state: 'stoped' }] : rules, { source });
+  const sites = model.sites.filter((site) => standsAlone(model, site));
+  return [...new Set(sites.map(targetOf))].map((path) => {
+    const own = sites.filter((site) => targetOf(site) === path);
+    const builds = own.map((site) => build(model, site));
+    return {
+      path,
+      home: homeOf(model, path),
+      shape: own[0].shape,
+      objects: builds.flatMap(({ objects }) => objects).map((object) => ({ ...object, target: path })),
+      reads: builds.flatMap(({ reads }) => reads),
+      faults: builds.flatMap(({ faults }) => faults),
+    };
+  });
 }
 
-function commonFiles(path, apps) {
-  const namespace = path === SHARED_CHART ? '{{ .Release.Namespace }}' : undefined;
-  const manifests = Object.fromEntries(
-    apps.map(({ id, name }) => [`${id}.yaml`, service(name, { namespace })]),
-  );
-  if (path === SHARED_CHART) return chartFiles(manifests);
-  const type =
-    path === COMPONENT ? { apiVersion: 'kustomize.config.k8s.io/v1alpha1', kind: 'Component' } : {};
-  return { ...manifests, 'kustomization.yaml': kustomization(Object.keys(manifests), type) };
+const liesInOverlay = (model, path) => siteAt(model, dirname(path))?.shape === 'kustomization';
+
+function standsAlone(model, { path, shape, manifests, fault }) {
+  const isBase = model.sites.some(({ bases }) => bases.includes(path));
+  if (shape === 'plain') return manifests.length > 0 || fault !== undefined;
+  if (shape === 'chart') return !isBase || path in model.stateFiles;
+  return shape !== 'component' && !isBase;
 }
 
-function siteFiles(site) {
-  if (site.shape === 'release') return { 'values.yaml': `tier: ${site.namespace}\n` };
-  const fileOf = ({ id, isNested }) => `${isNested && site.shape === 'plain' ? 'more/' : ''}${id}.yaml`;
-  const manifests = Object.fromEntries([
-    ...site.apps.map((app) => [fileOf(app), service(app.name, { namespace: app.namespace })]),
-    ...site.domains.map(({ host, app }) => [`${host}.yaml`, domainMapping(host, app.name, app.namespace)]),
-    ...(site.hasSettings ? [['settings.yaml', configMap(site.id, site.namespace)]] : []),
-    ...(site.fault ? [['faulty.yaml', FAULTS[site.fault]]] : []),
-  ]);
-  if (site.shape === 'plain') return manifests;
-  if (site.shape === 'chart') return chartFiles(manifests);
-
-  const unlisted = site.apps.filter(({ isUnlisted }) => isUnlisted).map(fileOf);
-  const resources = Object.keys(manifests).filter((name) => !unlisted.includes(name));
-  const text =
-    site.shape === 'overlay'
-      ? kustomization([relative(site.path, BASE), ...resources], {
-          namespace: site.namespace,
-          components: site.hasComponent ? [relative(site.path, COMPONENT)] : undefined,
-        })
-      : kustomization(resources);
-  return { ...manifests, 'kustomization.yaml': text };
+/** What a site makes, the files and folders that it reads for that, and the faults that it meets. */
+export function build(model, site, release = 'default') {
+  const listed = site.manifests
+    .filter(({ isUnlisted }) => !isUnlisted)
+    .map((manifest) => ({
+      ...manifest,
+      namespace: manifest.namespace ?? (site.shape === 'chart' ? release : undefined),
+      sourceName: manifest.name,
+      source: pathOf(site, manifest),
+    }));
+  const bases = site.bases.map((path) => {
+    const base = siteAt(model, path);
+    if (base) return build(model, base, site.namespace);
+    return { objects: [], reads: [], faults: [{ name: 'missing base', path: site.path }] };
+  });
+  const transformed = (object) => ({
+    ...object,
+    name: `${site.prefix ?? ''}${object.name}`,
+    namespace: site.namespace ?? object.namespace,
+  });
+  // A generated object goes by its name without the hash, which changes with each release.
+  const generated = site.generates ? [{ kind: 'ConfigMap', name: GENERATED }] : [];
+  const objects = [...bases.flatMap((base) => base.objects), ...listed, ...generated];
+  return {
+    objects: site.shape === 'kustomization' ? objects.map(transformed) : objects,
+    reads: [site.path, ...listed.map(({ source }) => source), ...bases.flatMap(({ reads }) => reads)],
+    faults: [
+      ...(site.fault ? [{ name: site.fault, path: site.path }] : []),
+      ...bases.flatMap(({ faults }) => faults),
+    ],
+  };
 }
 
-function chartFiles(manifests) {
-  const templates = Object.entries(manifests).map(([name, text]) => [
-    `templates/${name}`,
-    `# Of the release {{ .Release.Name }}\n${text}`,
-  ]);
-  return { 'Chart.yaml': CHART, ...Object.fromEntries(templates) };
+export const pathOf = ({ path, shape }, { file }) => join(path, shape === 'chart' ? 'templates' : '', file);
+
+/** A garbled record is valid YAML, which only kpark finds fault with. */
+export const canBeBuilt = ({ faults }) => faults.every(({ name }) => name === 'garbled record');
+
+/**
+ * Sorts the targets into those that `render -R` writes, those that it leaves out, and those that nobody has declared.
+ * `earlier` has the targets of the last render.
+ */
+export function deploymentOf(model, earlier = []) {
+  const standingOf = ({ path, home }) => {
+    if (home === undefined || isExcluded(model, path)) return 'leftOut';
+    if (home === path) return 'written';
+    const { targets: globs } = model.stateFiles[home];
+    if (globs) return globs.some((glob) => matches(glob, relative(home, path))) ? 'written' : 'leftOut';
+    if (liesInOverlay(model, path)) return 'leftOut';
+    return earlier.some((target) => target.path === path) ? 'written' : 'undeclared';
+  };
+  const deployment = { written: [], leftOut: [], undeclared: [] };
+  for (const target of targetsOf(model)) deployment[standingOf(target)].push(target);
+  return deployment;
+}
+
+const matches = (glob, path) => new RegExp(`^${glob.replaceAll('*', '[^/]+')}$`).test(path);
+
+/** The rules of the model go by name alone. */
+export const ruleOf = (model, home, name) => model.stateFiles[home]?.rules.find((rule) => rule.name === name);
+
+/** The objects of a target. An app has its `state`, and what a rule leaves out `isDropped`. */
+export function decided(model, { home, objects }) {
+  return objects.map((object) => {
+    const app = isApp(object) ? object : appBehind(object, objects);
+    const { state = 'running', domainMappings } = (app && ruleOf(model, home, app.name)) ?? {};
+    if (isApp(object)) return { ...object, state, isDropped: state === 'absent' };
+    return { ...object, isDropped: state === 'absent' || (state === 'stopped' && domainMappings === 'drop') };
+  });
+}
+
+/** The app that a DomainMapping leads to, if it is among these objects. */
+export const appBehind = ({ app, namespace }, objects) =>
+  objects.find((other) => isApp(other) && other.name === app && other.namespace === namespace);
+
+export const emitted = (model, targets) =>
+  targets.flatMap((target) => decided(model, target)).filter(({ isDropped }) => !isDropped);
+
+/** Objects as sorted lines, which two outputs are compared by. */
+export const linesOf = (objects) =>
+  objects.map((object) => `${object.target}: ${idOf(object)} ${object.state ?? ''}`.trim()).sort();
+
+/** No build holds an object twice, as no builder allows. */
+export function isCoherent(model) {
+  return [...targetsOf(model), ...model.sites.map((site) => build(model, site))].every(({ objects }) => {
+    const ids = objects.map((object) => idOf({ ...object, namespace: object.namespace ?? 'default' }));
+    return new Set(ids).size === ids.length;
+  });
 }

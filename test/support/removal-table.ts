@@ -1,0 +1,76 @@
+// The table of "Nothing leaves the output unasked" in docs/repositories.md, applied to two models.
+import { filesOf } from './repository-files.js';
+import {
+  build,
+  canBeBuilt,
+  decided,
+  deploymentOf,
+  emitted,
+  idOf,
+  isExcluded,
+  isInside,
+  pathOf,
+  siteAt,
+} from './repository-model.js';
+
+/** What a render of `after` meets, where the output was rendered from `before`. */
+export function judge(before, after) {
+  const earlier = deploymentOf(before).written;
+  const { written, leftOut, undeclared } = deploymentOf(after, earlier);
+  const failing = written.filter(({ faults, home }) => faults.length > 0 || after.stateFiles[home].isFaulty);
+  const leaving = leaversOf(
+    earlier.flatMap((target) => decided(before, target)),
+    written.flatMap((target) => decided(after, target)),
+  );
+  const stranded = leaving.filter((object) => {
+    const givenUp = givenUpBy(
+      earlier.find(({ path }) => path === object.target),
+      after,
+    );
+    return keepersOf(object, after, written, leftOut).some((path) => !givenUp.includes(path));
+  });
+  return { written, undeclared, failing, leaving, stranded, output: emitted(after, written) };
+}
+
+/** The objects that the whole output has fewer of, though no rule drops them. */
+function leaversOf(was, is) {
+  const twinIn = (objects, object) =>
+    objects.find((other) => other.target === object.target && idOf(other) === idOf(object));
+  const gone = was.filter((object) => !object.isDropped && !twinIn(is, object));
+  const arrived = is.filter((object) => {
+    const twin = twinIn(was, object);
+    return !twin || (twin.isDropped && !object.isDropped);
+  });
+  const count = (objects, object) => objects.filter((other) => idOf(other) === idOf(object)).length;
+  return gone.filter((object) => count(gone, object) > count(arrived, object));
+}
+
+/** The paths of what isn't rendered, and makes the object or has a manifest of its kind and source name. */
+function keepersOf(object, model, written, leftOut) {
+  const isMade = ({ kind, name, namespace }) =>
+    kind === object.kind &&
+    name === object.name &&
+    (namespace === object.namespace || !namespace || !object.namespace);
+  const makers = leftOut.filter(
+    (target) => target.shape !== 'plain' && canBeBuilt(target) && target.objects.some(isMade),
+  );
+  const read = written.flatMap(({ reads }) => reads);
+  const namesakes = model.sites.flatMap((site) =>
+    site.manifests
+      .filter(({ kind, name }) => kind === object.kind && name === object.sourceName)
+      .map((manifest) => pathOf(site, manifest)),
+  );
+  return [...makers.map(({ path }) => path), ...namesakes.filter((path) => !read.includes(path))].filter(
+    (path) => !isExcluded(model, path) || path === object.source || path === object.target,
+  );
+}
+
+/** What a target read at the last render, and has let go of: by taking it off its kustomization, or by being deleted. */
+function givenUpBy({ path, reads }, model) {
+  const site = siteAt(model, path);
+  if (site?.shape === 'kustomization') {
+    const stillRead = build(model, site).reads;
+    return reads.filter((each) => !stillRead.includes(each));
+  }
+  return Object.keys(filesOf(model)).some((file) => isInside(path, file)) ? [] : reads;
+}
