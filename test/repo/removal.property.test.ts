@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { anyChanges, anyFault, changed } from '../support/arbitrary-changes.js';
 import { anyIndex, anyOf, anyRepository, pick } from '../support/arbitrary-repository.js';
+import { app, kustomization, NO_RULES, renderedRepository } from '../support/git-repository.js';
 import {
   checkOut,
   expectBuildersToAgree,
@@ -69,6 +70,19 @@ test('an object leaves the output as the table says, and a deletion needs no fla
     },
   );
   fc.assert(property, searching(24));
+});
+
+test("an overlay that loses only its kustomization keeps its base's objects", () => {
+  const repository = renderedRepository({
+    'base/cart.yaml': app('cart'),
+    'base/kustomization.yaml': kustomization(['cart.yaml']),
+    'prod/web.yaml': app('web'),
+    'prod/kustomization.yaml': kustomization(['../base', 'web.yaml']),
+    'prod/kpark.yaml': NO_RULES,
+  });
+  repository.remove('prod/kustomization.yaml');
+  expect(repository.render().errors).toEqual(['stranded-app']);
+  expect(repository.apps()).toEqual(['shop/cart running', 'shop/web running']);
 });
 
 test('while a target fails, --keep-going takes nothing out but what a rule drops', SEARCH, () => {

@@ -60,9 +60,17 @@ export class UnrenderedSources {
 
   /** What the last build read, and is no home now. A folder that has lost only its kustomization isn't deleted. */
   private unlisted({ builtFrom = {} }: Marker, own: Folder | undefined): Map<string, readonly string[]> {
+    if (own && !own.kustomization && !own.buildSettings?.helm && this.hasYaml(own)) return new Map();
     const isLeftBehind = (path: string): boolean =>
       own !== undefined && (own.kustomization ? path === pathOf(own) : isInside(own.path, path));
     return new Map(Object.entries(builtFrom).filter(([path]) => !isLeftBehind(path)));
+  }
+
+  private hasYaml(own: Folder): boolean {
+    return [...this.repository.tree().folders.values()].some(
+      ({ path, files, stateFile }) =>
+        isInside(own.path, path) && (files.length > 0 || stateFile !== undefined),
+    );
   }
 
   /** Such as a chart, its values or a misnamed kustomization. What they would make can't be told. */
