@@ -1,5 +1,5 @@
 // Which targets a change can affect. The others are the same in both versions, and needn't be built.
-import { join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { Failure } from '../../base/diagnostics/diagnostic.js';
 import { memoized } from '../../base/memo.js';
 import { isFolder, realLocation, upwardsFrom } from '../../disk/paths.js';
@@ -63,14 +63,20 @@ function isInDoubt({ shape, folder, stateFile }: Target, { readings }: Repositor
 }
 
 /** Whether a path is reached through a symbolic link or holds one. A link can lead anywhere, so none is followed. */
-function linkFinder({ readings }: Repository): (path: string) => boolean {
-  const holdsLink = (folder: string): boolean =>
+function linkFinder({ readings, tree }: Repository): (path: string) => boolean {
+  const holdsLink: (folder: string) => boolean = memoized((folder: string) =>
     readings
       .entriesOf(folder)
       .some(
         (entry) => entry.isSymbolicLink() || (entry.isDirectory() && holdsLink(join(folder, entry.name))),
-      );
-  return memoized((path: string) => realLocation(path) !== path || (isFolder(path) && holdsLink(path)));
+      ),
+  );
+  // The folders that the search has listed need no second look at the disk.
+  const isLinkFree = (folder: string): boolean => tree().folders.has(folder) && !holdsLink(folder);
+  return (path) =>
+    !isLinkFree(path) &&
+    !isLinkFree(dirname(path)) &&
+    (realLocation(path) !== path || (isFolder(path) && holdsLink(path)));
 }
 
 /** Under `unmatched: error`, an app that leaves one target can fail all that share its state file. */

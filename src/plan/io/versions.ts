@@ -3,6 +3,7 @@
 import { copyFileSync, cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { type Diagnostic, fail, warning } from '../../base/diagnostics/diagnostic.js';
 import { memoized } from '../../base/memo.js';
 import { askGit, git, holesIn, listFiles } from '../../disk/git.js';
@@ -24,6 +25,7 @@ interface Base {
 }
 
 const SUBMODULES = '.gitmodules';
+const READ_TREE = ['-c', 'core.splitIndex=false', 'read-tree'];
 const SUBMODULE_ENTRY = /(?<=^|\0)160000 (\w+) 0\t([^\0]+)/g;
 const DOWNLOADED_CHARTS = ['--others', '--ignored', '--exclude-standard', '--', ':(glob)**/charts/*.tgz'];
 const MERGE_BASE = /\.\.\.(?:HEAD)?$/;
@@ -70,15 +72,15 @@ export async function withVersions<T>(
   // A release's default name is its folder's, and the search for a state file ends at `.git`.
   const [baseCopy, workCopy] = [join(scratch, 'base', basename(root)), join(scratch, 'work', basename(root))];
   for (const top of [baseCopy, workCopy]) mkdirSync(join(top, '.git'), { recursive: true });
-  const checkingOut = checkOut(root, commit, baseCopy, join(scratch, 'index'));
-  // Only `use` reports a failure to make the base, and only if it gets that far.
-  const settled = checkingOut.catch(() => {});
+  const env = { ...process.env, GIT_INDEX_FILE: join(scratch, 'index'), GIT_LFS_SKIP_SMUDGE: '1' };
+  let base: Promise<Base> | undefined;
   try {
     const [tagged, ignored, edited, buildsWrite] = await Promise.all([
       listFiles(root, '-t', '--cached', '--others', '--exclude-standard'),
       listFiles(root, '--others', '--ignored', '--exclude-standard', '--directory'),
       git(root, ['diff-index', '--name-only', '-z', commit, '--']),
       askGit(root, ['grep', '--untracked', '-lFw', 'enableHelm']),
+      git(root, [...READ_TREE, commit], env),
     ]);
     const entries = tagged.map((line) => ({
       path: line.slice(2),
@@ -91,12 +93,7 @@ export async function withVersions<T>(
     const charts = ignored.length > 0 ? await listFiles(root, ...DOWNLOADED_CHARTS) : [];
     const copy = copier(root);
 
-    // Both copies may lack the same submodules, which is not the change's doing.
-    const files = entries.map(({ path }) => path).filter((path) => path !== SUBMODULES);
-    if (work !== root) for (const path of files) copy(path, work);
-    for (const path of charts) if (!linkLocalChart(path, work)) copy(path, work);
-
-    const base = checkingOut.then((chartsInSubmodules) => {
+    base = checkOut(root, baseCopy, env).then((chartsInSubmodules) => {
       // What a sparse checkout lacks has not been deleted.
       for (const { path, isLeftOut } of entries)
         if (isLeftOut && !existsSync(join(root, path)))
@@ -115,24 +112,29 @@ export async function withVersions<T>(
         changed: listed.filter((path) => !isSameFile(join(baseCopy, path), join(root, path))),
       };
     });
-    base.catch(() => {});
+    // After a turn of the event loop, Git is at work.
+    await setImmediate();
+    // Both copies may lack the same submodules, which is not the change's doing.
+    const files = entries.map(({ path }) => path).filter((path) => path !== SUBMODULES);
+    if (work !== root) for (const path of files) copy(path, work);
+    for (const path of charts) if (!linkLocalChart(path, work)) copy(path, work);
     return await use({ work, base });
   } finally {
-    await settled;
+    await base?.catch(() => {});
     rmSync(scratch, { recursive: true, force: true });
   }
 }
 
 /**
- * Writes a commit into the folder `copy`, with its own versions of the submodules that the work tree has.
+ * Writes the index that `env` names into the folder `copy`, with its own versions of the submodules that the work tree has.
  * Returns the downloaded charts in those submodules, from `top`.
  */
-async function checkOut(top: string, commit: string, copy: string, index: string): Promise<string[]> {
-  const env = { ...process.env, GIT_INDEX_FILE: index, GIT_LFS_SKIP_SMUDGE: '1' };
-  await git(top, ['-c', 'core.splitIndex=false', 'read-tree', commit], env);
-  await git(top, ['checkout-index', '--all', `--prefix=${copy}/`], env);
+async function checkOut(top: string, copy: string, env: NodeJS.ProcessEnv): Promise<string[]> {
+  const [staged] = await Promise.all([
+    git(top, ['ls-files', '--stage', '-z'], env),
+    git(top, ['checkout-index', '--all', `--prefix=${copy}/`], env),
+  ]);
   const charts: string[] = [];
-  const staged = await git(top, ['ls-files', '--stage', '-z'], env);
   for (const [, pinned = '', path = ''] of staged.matchAll(SUBMODULE_ENTRY)) {
     const submodule = join(top, path);
     if (!existsSync(join(submodule, '.git'))) continue;
@@ -143,7 +145,8 @@ async function checkOut(top: string, commit: string, copy: string, index: string
       });
     }
     mkdirSync(join(copy, path, '.git'), { recursive: true });
-    const nested = await checkOut(submodule, pinned, join(copy, path), index);
+    await git(submodule, [...READ_TREE, pinned], env);
+    const nested = await checkOut(submodule, join(copy, path), env);
     for (const chart of [...nested, ...(await listFiles(submodule, ...DOWNLOADED_CHARTS))])
       charts.push(join(path, chart));
   }
