@@ -1,6 +1,7 @@
 // What the schema can't check of a rule's schedule and override.
 
 import { fail, type Place } from '../../base/diagnostics/diagnostic.js';
+import { memoized } from '../../base/memo.js';
 import type { Path } from '../../base/values.js';
 import type { Override, Schedule } from '../types.js';
 import { cronFault } from './cron.js';
@@ -46,7 +47,7 @@ export function checkOverride({ from, until }: Override, placeOf: PlaceOf): void
   }
 }
 
-function isTimeZone(timeZone: string): boolean {
+const isTimeZone = memoized((timeZone: string): boolean => {
   // Node.js takes abbreviations too, and reads BST as Bangladesh's.
   if (timeZone.length === 3 && !SHORT_IANA_NAME.test(timeZone)) return false;
   try {
@@ -55,4 +56,4 @@ function isTimeZone(timeZone: string): boolean {
   } catch {
     return false;
   }
-}
+});

@@ -1,5 +1,6 @@
 // croner finds the firings. It reads steps and stars unlike a Kubernetes CronJob, so it is given plain lists.
 import { Cron } from 'croner';
+import { memoized } from '../../base/memo.js';
 import type { Instant } from './time.js';
 
 interface Field {
@@ -45,7 +46,7 @@ export function nextFiring(expression: string, timeZone: string, at: Instant): I
 }
 
 /** What is wrong with an expression, as the rest of a sentence about it. */
-export function cronFault(expression: string): string | undefined {
+export const cronFault = memoized((expression: string): string | undefined => {
   if (/^(?:CRON_)?TZ=/.test(expression)) return 'names a zone, which belongs in "timeZone"';
   if (expression.startsWith('@every')) return 'has no fixed times';
   if (!/^(?:@\w+|\S+(?:\s+\S+){4})$/.test(expression)) return 'does not have five fields';
@@ -57,7 +58,7 @@ export function cronFault(expression: string): string | undefined {
   } catch (thrown) {
     return `is not a cron expression (${(thrown as Error).message.replace('CronPattern: ', '')})`;
   }
-}
+});
 
 function cronOf(expression: string, timezone: string): Cron {
   const key = `${timezone} ${expression}`;
