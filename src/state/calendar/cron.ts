@@ -29,15 +29,19 @@ const ANY_DATE = Date.UTC(2024, 0, 1);
 
 // Many apps share a schedule, and parsing an expression takes longer than searching it.
 const parsed = new Map<string, Cron>();
+// A tick asks about the same moment for each of those apps.
+const latestAnswers = new Map<Cron, { at: Instant; firing: Instant }>();
 
 /** The last firing at or before `at`, or minus infinity. */
 export function lastFiring(expression: string, timeZone: string, at: Instant): Instant {
+  const cron = cronOf(expression, timeZone);
+  const known = latestAnswers.get(cron);
+  if (known?.at === at) return known.firing;
   // croner looks strictly before the second that it is given.
-  const [firing] = cronOf(expression, timeZone).previousRuns(
-    1,
-    new Date((Math.floor(at / SECOND) + 1) * SECOND),
-  );
-  return firing?.getTime() ?? Number.NEGATIVE_INFINITY;
+  const [date] = cron.previousRuns(1, new Date((Math.floor(at / SECOND) + 1) * SECOND));
+  const firing = date?.getTime() ?? Number.NEGATIVE_INFINITY;
+  latestAnswers.set(cron, { at, firing });
+  return firing;
 }
 
 /** The first firing after `at`, or infinity. */
