@@ -81,10 +81,10 @@ test("with unchanged sources, the output after any switches is a render's, to th
 
 /** What the order, or else the state file that the app was rendered with, asks for an app now. */
 function wishFor(app, before, after, { verb, hour, named }) {
-  if (isNamed(app, named)) return verb === 'stop' && app.state !== 'absent' ? 'stopped' : 'running';
+  if (isNamed(app, named)) return verb === 'stop' ? 'stopped' : 'running';
   const file = after.stateFiles[app.home];
   const isHeld = app.state === 'absent' || ruleOf(before, app.home, app.name)?.reason !== undefined;
-  if (!file || file.isFaulty || isHeld) return app.state;
+  if (!file || isHeld) return app.state;
   const { state = 'running', schedule } = ruleOf(after, app.home, app.name) ?? {};
   if (state === 'absent') return app.state;
   return schedule && verb === 'tick' ? scheduledStateAt(hour) : state;
@@ -102,8 +102,7 @@ function mustArrive(app, before, after, { verb, named }) {
     isNamed(app, named) &&
     isDeepStrictEqual(after.stateFiles, before.stateFiles) &&
     targetsOf(after).every(({ path }) => rendered.includes(path)) &&
-    appsOf(before).filter(({ name }) => name === app.name).length === 1 &&
-    !(verb === 'stop' && app.state === 'absent')
+    appsOf(before).filter(({ name }) => name === app.name).length === 1
   );
 }
 
