@@ -24,6 +24,8 @@ export interface Unrendered {
 export interface Builds {
   readonly last: ReadonlyMap<string, readonly string[]>;
   readonly next: ReadonlyMap<string, readonly string[]>;
+  /** The part of `last` that is no home for a leaver. */
+  readonly unlisted: ReadonlyMap<string, readonly string[]>;
 }
 
 const GENERATED_HASH = /^((?:ConfigMap|Secret) .*)-[2456789bcdfghkmt]{10}$/;
@@ -60,9 +62,9 @@ export function strandedIn(
   const keys = sourceKeys(leaver, builds);
   // To take a file, a base or a chart off its kustomization, and leave it where it was, is to delete its objects.
   const isUnlisted = (path: string, object: BuiltObject, isBuilt: boolean): boolean => {
-    const manifests = builds.last.get(path);
+    const manifests = builds.unlisted.get(path);
     if (manifests) return isBuilt || manifests.includes(manifestKey(object));
-    return [...builds.last.keys()].some((chart) => chart.endsWith('/') && path.startsWith(chart));
+    return [...builds.unlisted.keys()].some((chart) => chart.endsWith('/') && path.startsWith(chart));
   };
   return unrendered.find(({ path, isBuilt, objects }) =>
     objects.some(

@@ -72,19 +72,6 @@ test('an object leaves the output as the table says, and a deletion needs no fla
   fc.assert(property, searching(24));
 });
 
-test("an overlay that loses only its kustomization keeps its base's objects", () => {
-  const repository = renderedRepository({
-    'base/cart.yaml': app('cart'),
-    'base/kustomization.yaml': kustomization(['cart.yaml']),
-    'prod/web.yaml': app('web'),
-    'prod/kustomization.yaml': kustomization(['../base', 'web.yaml']),
-    'prod/kpark.yaml': NO_RULES,
-  });
-  repository.remove('prod/kustomization.yaml');
-  expect(repository.render().errors).toEqual(['stranded-app']);
-  expect(repository.apps()).toEqual(['shop/cart running', 'shop/web running']);
-});
-
 test('while a target fails, --keep-going takes nothing out but what a rule drops', SEARCH, () => {
   const cases = fc
     .tuple(anyRepository, anyChanges, anyFault)
@@ -138,3 +125,19 @@ test('validate -R and plan fail where render -R does', SEARCH, () => {
   });
   fc.assert(property, searching(8));
 });
+
+test.each(['', 'eu-'])(
+  "an overlay with the prefix '%s' that loses only its kustomization keeps its base's objects",
+  (prefix) => {
+    const repository = renderedRepository({
+      'base/cart.yaml': app('cart'),
+      'base/kustomization.yaml': kustomization(['cart.yaml']),
+      'prod/web.yaml': app('web'),
+      'prod/kustomization.yaml': kustomization(['../base', 'web.yaml'], { namePrefix: prefix || undefined }),
+      'prod/kpark.yaml': NO_RULES,
+    });
+    repository.remove('prod/kustomization.yaml');
+    expect(repository.render().errors).toEqual(['stranded-app']);
+    expect(repository.apps()).toEqual([`shop/${prefix}cart running`, `shop/${prefix}web running`]);
+  },
+);

@@ -38,7 +38,11 @@ export class UnrenderedSources {
   /** Where the repository still has a leaver. `last` and `next` are the markers of its output folder. */
   async homeOf(leaver: OutputObject, last: Marker, next: Marker | undefined): Promise<string | undefined> {
     const own = this.repository.tree().folders.get(sourceFolderOf(last) ?? '');
-    const builds = { last: this.unlisted(last, own), next: new Map(Object.entries(next?.builtFrom ?? {})) };
+    const builds = {
+      last: new Map(Object.entries(last.builtFrom ?? {})),
+      next: new Map(Object.entries(next?.builtFrom ?? {})),
+      unlisted: this.unlisted(last, own),
+    };
     if (own && last.builtFrom && !this.isRendered(own)) {
       const built = own.kustomization ? await this.buildAlone(own) : undefined;
       if (built ? strandedIn(leaver, builds, [built]) : this.hasBuildSettings(own)) return own.path;
