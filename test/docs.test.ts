@@ -14,7 +14,7 @@ const EXAMPLES = {
   'docs/on-call.md': 'flux',
   'docs/repositories.md': 'repository',
   'docs/pre-commit.md': 'flux',
-  'docs/schedules.md': 'schedule/apps/previews',
+  'docs/schedules.md': 'schedule',
 };
 
 const read = (page) => readFileSync(join(root, page), 'utf8');
