@@ -47,9 +47,9 @@ test("the given folder's state file beats the current one's", () => {
   ).toEqual([]);
 });
 
-test('a state file deeper down is named, since it is not obeyed', () => {
+test('a state file deeper down is refused, since it would not be obeyed', () => {
   expect(render({ 'apps/a.yaml': service('a'), 'apps/kpark.yaml': stateFile([]) }).stderr).toContain(
-    'apps/kpark.yaml: warning[ignored-state-file]',
+    'apps/kpark.yaml: error[ignored-state-file]',
   );
 });
 

@@ -38,8 +38,16 @@ describe('--out-dir', () => {
     expect(render(...OUT).stderr).toBe(
       'created out/a.yaml\ncreated out/team/b.yaml\ncreated out/.kpark-output\n',
     );
+    const marker = {
+      version: 2,
+      path: 'out',
+      stateFile: 'kpark.yaml',
+      sources: ['./'],
+      files: ['a.yaml', 'team/b.yaml'],
+      unpatched: { 'a.yaml': [service('a').split('\n')], 'team/b.yaml': [service('b').split('\n')] },
+    };
     expect(readTree(at('out'))).toEqual({
-      '.kpark-output': `${JSON.stringify({ version: 1, files: ['a.yaml', 'team/b.yaml'] }, null, 2)}\n`,
+      '.kpark-output': `${JSON.stringify(marker, null, 2)}\n`,
       'a.yaml': render('a.yaml').stdout,
       'team/b.yaml': service('b'),
     });
@@ -79,19 +87,20 @@ describe('--out-dir', () => {
     const { render, at } = project();
     chmodSync(at('a.yaml'), 0o600);
     render(...OUT);
-    expect(statSync(at('out/a.yaml')).mode & 0o777).toBe(0o600);
+    for (const file of ['out/a.yaml', 'out/.kpark-output'])
+      expect(statSync(at(file)).mode & 0o777).toBe(0o600);
   });
 
   test.each([
     [{ 'out/a.yaml': 'mine: true' }, OUT, /did not write this file/],
     [{ 'out/team/b.yaml': service('b') }, ['a.yaml', 'team', ...OUT], /did not write this file/],
     [{ 'out/team': 'a file' }, OUT, /cannot-write/],
-    [{ 'out/a.yaml/inner': 'a folder' }, OUT, /it is a folder/],
+    [{ 'out/a.yaml/inner': 'a folder' }, OUT, /did not write this file/],
     [{}, ['--out-dir', '.'], /inside the output folder/],
     [{}, ['--out-dir', 'team'], /inside the output folder/],
     [{ 'z.yaml': 'kind: Service' }, OUT, /incomplete-manifest/],
     [{ 'out/.kpark-output': '{"version": 1, "files": ["../a.yaml"]}' }, OUT, /damaged/],
-    [{ 'out/.kpark-output': '{"version": 2, "files": []}' }, OUT, /newer kpark/],
+    [{ 'out/.kpark-output': '{"version": 3, "files": []}' }, OUT, /newer kpark/],
     [{ 'out/.kpark-output': '{"version": 1, "files": [\n' }, OUT, /damaged/],
   ])('with %j it refuses, and touches nothing', (files, args, message) => {
     project(files).expectRefusal(args, message);

@@ -205,10 +205,13 @@ test('a file that Argo CD is told to skip is left out', () => {
   expect(stdout).not.toContain('by-hand');
 });
 
-test('a state file in a subfolder is not ignored in silence, though Argo CD would skip it', () => {
-  const cwd = unpacked({ 'app/more/kpark.yaml': `# +argocd:skip-file-rendering\n${STATE}` });
+test('a state file in a subfolder is refused, though Argo CD would skip it', () => {
+  const cwd = unpacked({
+    'app/more/kpark.yaml': `# +argocd:skip-file-rendering\n${STATE}`,
+    'app/more/settings.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\n',
+  });
 
-  expect(plugin('generate', cwd).stderr).toMatch(/^more.kpark.yaml: warning\[ignored-state-file/);
+  expect(plugin('generate', cwd)).toEqual(refusal('ignored-state-file'));
 });
 
 test('the search for a state file ends at the top of the repository', () => {

@@ -8,6 +8,7 @@ import { service, stateFile } from '../support/manifests.js';
 const ASLEEP = stateFile([
   { name: '*', state: 'stopped', schedule: { start: '0 8 * * *', stop: '0 19 * * *' } },
 ]);
+const SHARED = stateFile([], { targets: ['*'] });
 const TEAMS = {
   'blog/kpark.yaml': ASLEEP,
   'blog/blog.yaml': app('blog'),
@@ -28,7 +29,6 @@ test.each([
     errors: [code],
     stdout: 'Start * on schedule (blog)\n',
   });
-  repository.render('--keep-going');
   expect(repository.apps()).toEqual(ONLY_BLOG_RUNS);
 });
 
@@ -46,7 +46,7 @@ test.each([
   ['output-conflict', (repository) => repository.write({ 'rendered/shop/.kpark-output': '' })],
 ])('render writes the other teams past %s, and keeps the earlier output', (code, damage) => {
   const repository = renderedRepository(TEAMS);
-  repository.run(...MORNING);
+  repository.write({ 'blog/kpark.yaml': NO_RULES });
   damage(repository);
   const earlier = repository.output();
   expect([repository.render().status, repository.output()]).toEqual([2, earlier]);
@@ -84,31 +84,21 @@ test.each([
   expect(repository.apps()).toContain('shop/news stopped');
 });
 
-test("a plain folder that fails holds up no other team's deletion of a namesake, or its new folder", () => {
-  const repository = renderedRepository({ ...TEAMS, 'blog/web.yaml': app('web') });
-  repository.write({ 'shop/kpark.yaml': '{' });
-  repository.commit();
-  repository.remove('blog/web.yaml');
-  repository.write({
-    'blog/news/news.yaml': app('news'),
-    'blog/news/kustomization.yaml': kustomization(['news.yaml']),
-  });
-  repository.commit();
-  expect(repository.render('--keep-going').errors).toEqual(['bad-yaml']);
-  expect(repository.apps()).toEqual(['shop/blog stopped', 'shop/news stopped', 'shop/web stopped']);
-});
+test('a folder that would lose an object waits while another target fails, and switches still reach it', () => {
+  const repository = renderedRepository({ ...TEAMS, 'blog/news.yaml': app('news') });
+  repository.write({ 'shop/kpark.yaml': '{', 'wiki/kpark.yaml': NO_RULES, 'wiki/wiki.yaml': app('wiki') });
+  repository.remove('blog/news.yaml');
+  expect(repository.render('--keep-going').errors).toEqual(['bad-yaml', 'stranded-app']);
+  repository.run(...MORNING);
+  expect(repository.apps()).toEqual([
+    'shop/blog running',
+    'shop/news running',
+    'shop/web stopped',
+    'shop/wiki running',
+  ]);
 
-test('a chart waits while a typo hides it from the plain folder that it replaces', () => {
-  const repository = renderedRepository({ ...TEAMS, 'kpark.yaml': NO_RULES, 'shop/cart.yaml': app('cart') });
-  const earlier = repository.output();
-  repository.remove('shop/web.yaml');
-  repository.write({
-    'shop/kpark.yaml': stateFile([], { source: { hlem: { chart: '../chart' } } }),
-    'chart/Chart.yaml': CHART,
-    'chart/templates/web.yaml': service('web', { namespace: '{{ .Release.Name }}' }),
-  });
-  expect(repository.render('--keep-going').warnings).toEqual(['unrendered-target']);
-  expect(repository.output()).toEqual(earlier);
+  expect(repository.render('--keep-going', '--allow-removal').errors).toEqual(['bad-yaml']);
+  expect(repository.apps()).not.toContain('shop/news running');
 });
 
 const BASE = { 'base/web.yaml': app('web'), 'base/kustomization.yaml': kustomization(['web.yaml']) };
@@ -142,7 +132,7 @@ test.each([
 
 const SHARING = {
   ...BASE,
-  'envs/kpark.yaml': NO_RULES,
+  'envs/kpark.yaml': SHARED,
   'envs/a/a.yaml': app('a'),
   'envs/a/kustomization.yaml': kustomization(['a.yaml', '../../base']),
   'envs/b/b.yaml': app('b'),
@@ -158,30 +148,6 @@ test('an app stays where it was if the overlay that takes it misspells "resource
   repository.commit();
   expect(repository.render('--keep-going').errors).toContain('stranded-app');
   expect(repository.apps()).toContain('shop/web running');
-});
-
-test("part of a name in a failing overlay's folder holds up no other team's deletion", () => {
-  const repository = renderedRepository({ ...SHARING, 'envs/b/old.yaml': app('old-web') });
-  repository.write({ 'envs/b/kustomization.yaml': kustomization(['b.yaml', 'none.yaml']) });
-  repository.commit();
-  repository.write({ 'envs/a/kustomization.yaml': kustomization(['a.yaml']) });
-  repository.commit();
-  expect(repository.render('--keep-going').errors).toEqual(['kustomize-failed']);
-  expect(repository.apps()).toEqual(['shop/a running', 'shop/b running']);
-});
-
-test("a commit to a shared state file doesn't tie a failing overlay to another team's deletion", () => {
-  const repository = renderedRepository(SHARING);
-  repository.write({
-    'envs/kpark.yaml': stateFile([{ name: 'b', state: 'stopped' }]),
-    'envs/b/kustomization.yaml': kustomization(['b.yaml', 'none.yaml']),
-  });
-  repository.commit();
-  repository.write({ 'envs/a/kustomization.yaml': kustomization(['a.yaml']) });
-  repository.remove('base');
-  repository.commit();
-  expect(repository.render('--keep-going').errors).toEqual(['kustomize-failed']);
-  expect(repository.apps()).toEqual(['shop/a running', 'shop/b running']);
 });
 
 const TWO_BASES = Object.fromEntries(
@@ -224,7 +190,7 @@ test("a new preview doesn't wait for another team's fault", () => {
   const repository = renderedRepository({
     ...BASE,
     ...overlay('b', ['../base']),
-    'previews/kpark.yaml': NO_RULES,
+    'previews/kpark.yaml': SHARED,
   });
   repository.write({
     ...overlay('b', ['../base', 'none.yaml']),
@@ -244,52 +210,9 @@ test('an overlay that is renamed, and so breaks, stays in the output', () => {
   expect(repository.output()).toEqual(earlier);
 });
 
-test.each([
-  ['kustomize-failed', overlay('b', ['../base', 'none.yaml'], { namespace: 'b' })],
-  ['bad-yaml', { 'b/kpark.yaml': '{' }],
-])("an overlay with %s holds up no other team's deletion of a namesake, or its new file", (code, fault) => {
-  const repository = renderedRepository({
-    ...BASE,
-    ...overlay('a', ['../base']),
-    ...overlay('b', ['../base'], { namespace: 'b' }),
-    ...overlay('c', ['../base']),
-    'kpark.yaml': NO_RULES,
-    'blog.yaml': app('blog'),
-  });
-  repository.write(fault);
-  repository.commit();
-  repository.write({ ...overlay('a', []), 'web.yaml': app('news') });
-  repository.remove('c');
-  repository.commit();
-  expect(repository.render('--keep-going').errors).toEqual([code]);
-  expect(repository.apps()).toEqual(
-    ['b/b', 'b/web', 'shop/a', 'shop/blog', 'shop/news'].map((name) => `${name} running`),
-  );
-});
-
-test.each([
-  ['has a typo', ({ write }) => write({ 'prod/kustomization.yaml': kustomization(['../shared/wbe.yaml']) })],
-  ['has moved', ({ move }) => move('prod', 'envs/prod')],
-])('a file that an overlay borrowed is not deployed as it is, once that %s', (_, damage) => {
-  const repository = renderedRepository({
-    'kpark.yaml': NO_RULES,
-    'wiki.yaml': app('wiki'),
-    'shared/web.yaml': app('web'),
-    ...overlay('prod', ['../shared/web.yaml'], { namespace: 'prod' }),
-    'prod/kpark.yaml': stateFile([], { source: { kustomize: { loadRestrictor: 'none' } } }),
-  });
-  const earlier = repository.output();
-  damage(repository);
-  repository.commit();
-  for (const checkout of [repository, repository.clone('--depth=1')]) {
-    expect(checkout.render('--keep-going')).toMatchObject({ status: 2, warnings: ['unrendered-target'] });
-    expect(checkout.output()).toEqual(earlier);
-  }
-});
-
 test('the damaged marker of a deleted target holds up no other', () => {
   const repository = renderedRepository(TEAMS);
-  repository.run(...MORNING);
+  repository.write({ 'blog/kpark.yaml': NO_RULES });
   repository.remove('shop');
   repository.write({ 'rendered/shop/.kpark-output': '' });
   expect(repository.render('--keep-going').errors).toEqual(['output-conflict']);
@@ -298,13 +221,13 @@ test('the damaged marker of a deleted target holds up no other', () => {
 
 test("a broken overlay's base is not deployed in its place", () => {
   const repository = renderedRepository({
-    'kpark.yaml': NO_RULES,
+    'kpark.yaml': stateFile([], { targets: ['prod'] }),
     'base/web.yaml': app('web'),
     'base/kustomization.yaml': kustomization(['web.yaml']),
     'prod/kustomization.yaml': kustomization(['../base'], { namespace: 'prod' }),
   });
   repository.write({ 'prod/kustomization.yaml': kustomization(['../bse']) });
-  expect(repository.render('--keep-going')).toMatchObject({ status: 2, warnings: ['unrendered-target'] });
+  expect(repository.render('--keep-going')).toMatchObject({ status: 2, errors: ['kustomize-failed'] });
   expect(repository.apps()).toEqual(['prod/web running']);
 });
 

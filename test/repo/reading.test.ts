@@ -14,9 +14,10 @@ import {
   renderedRepository,
   WITH_STAND_INS,
 } from '../support/git-repository.js';
-import { domainMapping, service, stateFile, stoppedApps } from '../support/manifests.js';
+import { domainMapping, service, stateFile } from '../support/manifests.js';
 
 const BLOG = { 'blog/kpark.yaml': NO_RULES, 'blog/blog.yaml': app('blog') };
+const SHARED = stateFile([], { targets: ['*'] });
 const STOPS_WEB = stateFile([{ name: 'web', state: 'stopped' }]);
 const each = (count, filesOf) =>
   Object.assign({}, ...Array.from({ length: count }, (_, index) => filesOf(index)));
@@ -67,20 +68,24 @@ test.each(['kpark.staging.yaml', 'state.yaml'])('a state file that is renamed %s
   }
 });
 
-test('validate -R says that the plugin and list -R read a state file in a subfolder differently', () => {
-  const { top, run } = gitRepository({
+test.each([
+  ['a plain folder', {}],
+  ['a kustomization that lists its file', { 'blog/kustomization.yaml': kustomization(['more/web.yaml']) }],
+  [
+    'a kustomization that includes it',
+    {
+      'blog/kustomization.yaml': kustomization(['more']),
+      'blog/more/kustomization.yaml': kustomization(['web.yaml']),
+    },
+  ],
+])('a state file below %s is refused, and never passed over', (_, files) => {
+  const { run } = gitRepository({
     ...BLOG,
     'blog/more/kpark.yaml': STOPS_WEB,
     'blog/more/web.yaml': app('web'),
+    ...files,
   });
-  const generated = kpark(['argocd', 'generate'], { cwd: join(top, 'blog') });
-  expect(generated.stdout).toContain('name: web');
-  expect(stoppedApps(generated.stdout)).toEqual([]);
-  expect(JSON.parse(run('list', '-R', '-o', 'json').stdout).apps).toMatchObject([
-    { name: 'blog', desired: 'running' },
-    { name: 'web', desired: 'stopped' },
-  ]);
-  expect(run('validate', '-R')).toMatchObject({ status: 0, warnings: ['nested-state-file'] });
+  expect(run('render', 'blog')).toMatchObject({ status: 2, stdout: '', blamed: ['blog/more/kpark.yaml'] });
 });
 
 describe('a search passes over', () => {
@@ -102,7 +107,7 @@ describe('a search passes over', () => {
     expect(repository.render().status).toBe(0);
     expect([repository.apps(), changedThere()]).toEqual([['shop/blog stopped'], '']);
     expect(repository.run('stop', 'blog', '--path', 'trees/feature').status).toBe(0);
-    expect(changedThere()).toBe('blog/kpark.yaml\n');
+    expect(changedThere()).toBe('blog/kpark.yaml\nrendered/blog/blog.yaml\n');
   });
 
   test("targets that can't be built and have nothing to do with the command, with one warning", () => {
@@ -144,7 +149,7 @@ test.each([
 ])('stop says of a DomainMapping in the target %s what render -R does', (target, domains) => {
   const repository = gitRepository({
     ...TWO_UNDER_ONE,
-    'kpark.yaml': NO_RULES,
+    'kpark.yaml': SHARED,
     [`${target}/domain.yaml`]: domainMapping('web.example.com', 'web', 'shop'),
     [`${target}/kustomization.yaml`]: kustomization([
       target === 'a' ? 'web.yaml' : 'api.yaml',
@@ -182,7 +187,7 @@ test.each([
   const { top } = gitRepository({
     'base/web.yaml': service('web'),
     'base/kustomization.yaml': kustomization(['web.yaml']),
-    'envs/kpark.yaml': NO_RULES,
+    'envs/kpark.yaml': SHARED,
     'envs/chart/Chart.yaml': CHART,
     'envs/chart/templates/api.yaml': app('{{ .Release.Name }}'),
     ...each(12, (index) => ({
@@ -215,7 +220,7 @@ describe('two render -R at once leave markers that list just what is there', () 
   }
 
   test('if one overtakes the other, and knows of a new target', async () => {
-    const repository = renderedRepository({ ...TWO_UNDER_ONE, 'kpark.yaml': NO_RULES });
+    const repository = renderedRepository({ ...TWO_UNDER_ONE, 'kpark.yaml': SHARED });
     const gate = folder({
       kustomize: `#!/bin/sh
 cd "$(dirname "$0")" && touch waiting && until [ -e open ]; do sleep 0.05; done
@@ -268,7 +273,7 @@ test('stop says nothing of a fault in what it was told to exclude', () => {
 
 test('output that Git checked out with CRLF is up to date, until its source changes', () => {
   const clone = renderedRepository({
-    'kpark.yaml': NO_RULES,
+    'kpark.yaml': SHARED,
     'built/kustomization.yaml': kustomization(['web.yaml']),
     'built/web.yaml': app('web'),
     'plain/api.yaml': app('api'),
@@ -276,7 +281,15 @@ test('output that Git checked out with CRLF is up to date, until its source chan
   expect(clone.output()['built/manifests.yaml']).toContain('\r\n');
   expect(clone.render('--check').status).toBe(0);
 
-  clone.run('stop', 'web');
+  clone.run('stop', '--all');
+  expect([clone.apps(), clone.render('--check').status]).toEqual([
+    ['shop/api stopped', 'shop/web stopped'],
+    0,
+  ]);
+  for (const file of ['built/manifests.yaml', 'plain/api.yaml'])
+    expect(clone.output()[file]).not.toMatch(/[^\r]\n/);
+
+  clone.write({ 'built/web.yaml': app('web').replace('app:1', 'app:2') });
   expect(clone.render('--check').status).toBe(1);
 });
 

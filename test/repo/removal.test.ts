@@ -4,19 +4,21 @@ import {
   app,
   CHART,
   configMap,
+  gitRepository,
   kustomization,
   NO_RULES,
   renderedRepository,
 } from '../support/git-repository.js';
 import { service, stateFile } from '../support/manifests.js';
 
+const SHARED = stateFile([], { targets: ['*'] });
 const BLOG = { 'blog/kpark.yaml': NO_RULES, 'blog/blog.yaml': app('blog') };
 const PLAIN = { 'team/kpark.yaml': NO_RULES, 'team/web.yaml': app('web') };
 const NESTED = { 'team/kpark.yaml': NO_RULES, 'team/apps/web.yaml': app('web') };
 const OVERLAY = {
   'base/web.yaml': app('web'),
   'base/kustomization.yaml': kustomization(['web.yaml']),
-  'envs/kpark.yaml': NO_RULES,
+  'envs/kpark.yaml': SHARED,
   'envs/prod/kustomization.yaml': kustomization(['../../base']),
 };
 const LISTED = {
@@ -25,7 +27,7 @@ const LISTED = {
   'team/kustomization.yaml': kustomization(['web.yaml', 'settings.yaml']),
 };
 const CHARTED = {
-  'team/kpark.yaml': NO_RULES,
+  'team/kpark.yaml': SHARED,
   'team/shop/Chart.yaml': CHART,
   'team/shop/templates/web.yaml': `{{- if .Values.serverless }}\n${app('web')}{{- end }}\n`,
   'team/shop/templates/settings.yaml': configMap('{{ .Release.Name }}'),
@@ -73,9 +75,29 @@ describe('an app that is still there, where nothing renders it', () => {
     ],
     ['its overlay moves out', OVERLAY, moving('envs/prod', 'clusters/prod')],
     [
-      'its overlay moves out under another name, and so breaks',
+      'its overlay is taken off the list of targets',
       OVERLAY,
-      moving('envs/prod', 'clusters/eu/production'),
+      writing({ 'envs/kpark.yaml': stateFile([], { targets: [] }) }),
+    ],
+    [
+      'its overlay is excluded',
+      OVERLAY,
+      writing({ 'envs/kpark.yaml': stateFile([], { targets: ['*'], source: { exclude: ['prod'] } }) }),
+    ],
+    [
+      'its overlay becomes the base of one for another namespace',
+      OVERLAY,
+      writing({ 'dev/kustomization.yaml': kustomization(['../envs/prod'], { namespace: 'dev' }) }),
+    ],
+    [
+      'the folder that states its chart keeps only its values',
+      {
+        'chart/Chart.yaml': CHART,
+        'chart/templates/web.yaml': `{{- if .Values.serverless }}\n${app('{{ .Release.Name }}')}{{- end }}\n`,
+        'web/kpark.yaml': stateFile([], { source: { helm: { chart: '../chart', values: ['values.yaml'] } } }),
+        'web/values.yaml': 'serverless: true\n',
+      },
+      removing('web/kpark.yaml'),
     ],
     [
       'its base passes to an overlay with no state file',
@@ -133,7 +155,7 @@ describe('an app that someone meant to go', () => {
   const PREVIEW = {
     'base/web.yaml': service('web'),
     'base/kustomization.yaml': kustomization(['web.yaml']),
-    'previews/kpark.yaml': stateFile([{ name: '*', state: 'stopped' }]),
+    'previews/kpark.yaml': stateFile([{ name: '*', state: 'stopped' }], { targets: ['pr-*'] }),
     'previews/pr-1/kustomization.yaml': kustomization(['../../base'], { namespace: 'pr-1' }),
   };
   const namesake = (namespace) => ({ ...PLAIN, 'testing/web.yaml': service('web', { namespace }) });
@@ -162,14 +184,6 @@ describe('an app that someone meant to go', () => {
       },
     ],
     [
-      'it is deleted along with the state file of its kustomization',
-      LISTED,
-      (repository) => {
-        repository.remove('team/web.yaml', 'team/kpark.yaml');
-        repository.write({ 'team/kustomization.yaml': kustomization(['settings.yaml']) });
-      },
-    ],
-    [
       'its overlay is deleted along with an edit to a template that never builds',
       { ...PREVIEW, 'template/kustomization.yaml': kustomization(['../base', 'fill-me-in.yaml']) },
       (repository) => {
@@ -180,8 +194,6 @@ describe('an app that someone meant to go', () => {
     ["it was its chart's last template", TEMPLATED, removing('team/shop/templates')],
     ['its template is deleted', CHARTED, removing('team/shop/templates/web.yaml')],
     ["its chart's values turn it off", CHARTED, writing({ 'team/shop/values.yaml': 'serverless: false\n' })],
-    ['a namesake stays in another namespace', namesake('testing'), removing('team/web.yaml')],
-    ['a namesake stays in the same namespace', namesake('shop'), removing('team/web.yaml')],
     ['its manifest is renamed to no YAML', PLAIN, moving('team/web.yaml', 'team/web.yaml.off')],
     ['its folder is hidden', NESTED, moving('team/apps', 'team/.apps')],
   ])('leaves with no flag when %s', (_, files, change) => {
@@ -191,12 +203,46 @@ describe('an app that someone meant to go', () => {
     expectOutput(repository, WITHOUT_WEB);
   });
 
-  test('is told from its namesake by history, and stays in a clone that has none', () => {
-    const repository = renderedRepository({ ...BLOG, ...namesake('shop') });
+  test.each(['testing', 'shop'])('waits for a namesake in the namespace %s to be excluded', (namespace) => {
+    const repository = renderedRepository({ ...BLOG, ...namesake(namespace) });
     repository.remove('team/web.yaml');
-    repository.commit();
-    expectRefusal(repository.clone('--depth=1'), 'stranded-app');
-    expectOutput(repository.clone(), WITHOUT_WEB);
+    expect(expectRefusal(repository, 'stranded-app').blamed).toEqual(['testing/web.yaml']);
+    expect(repository.render('--check', '--exclude', 'testing').status).toBe(1);
+    repository.write({ 'team/kpark.yaml': stateFile([], { source: { exclude: ['../testing'] } }) });
+    expectOutput(repository, WITHOUT_WEB);
+  });
+
+  test('is listed as it leaves, and one that only moves is not', () => {
+    const repository = renderedRepository({ ...BLOG, ...PLAIN, 'team/settings.yaml': configMap('settings') });
+    repository.remove('team/settings.yaml');
+    repository.move('team/web.yaml', 'blog/web.yaml');
+    expect(repository.render().stderr.match(/.* leaves .*/g)).toEqual([
+      'ConfigMap settings leaves rendered/team',
+    ]);
+  });
+
+  test('leaves although a namesake is rendered into another output', () => {
+    const { run, remove, apps } = gitRepository({
+      ...PLAIN,
+      'team/api.yaml': app('api'),
+      'eu/kpark.yaml': NO_RULES,
+      'eu/web.yaml': app('web'),
+    });
+    const render = (name) => run('render', name, '--out-dir', `rendered/${name}`).status;
+    expect([render('team'), render('eu')]).toEqual([0, 0]);
+    remove('team/web.yaml');
+    expect([render('team'), apps()]).toEqual([0, ['shop/api running', 'shop/web running']]);
+  });
+
+  test('a generated object that only changes its hash is no leaver', () => {
+    const generated = (hash) => ({ 'team/settings.yaml': configMap(`settings-${hash}`) });
+    const repository = renderedRepository({
+      ...PLAIN,
+      ...generated('5g2m8kt4bc'),
+      'attic/old.yaml': configMap('settings-5g2m8kt4bc'),
+    });
+    repository.write(generated('h6d97fk2tm'));
+    expect(repository.render()).toMatchObject({ status: 0, stderr: expect.not.stringContaining('leaves') });
   });
 });
 
@@ -213,15 +259,11 @@ test.each([
 test.each([
   ['is deleted', removing('envs')],
   ['no longer lists it', writing({ 'envs/prod/kustomization.yaml': kustomization([]) })],
-])('a base whose last overlay %s is deployed with a warning, unless it is excluded', (_, change) => {
-  const repository = renderedRepository({ ...OVERLAY, 'kpark.yaml': NO_RULES, 'blog.yaml': app('blog') });
+])('a base whose last overlay %s is not deployed', (_, change) => {
+  const files = { ...OVERLAY, 'kpark.yaml': stateFile([], { targets: [] }), 'blog.yaml': app('blog') };
+  const repository = renderedRepository(files);
   change(repository);
-  expect(repository.run('validate', '-R').warnings).toEqual(['former-base']);
-  expect(repository.render('--check').warnings).toEqual(['former-base']);
-
-  repository.write({ 'kpark.yaml': stateFile([], { source: { exclude: ['base'] } }) });
-  expect(repository.render()).toMatchObject({ status: 0, warnings: [] });
-  expect(repository.apps()).toEqual(WITHOUT_WEB);
+  expectOutput(repository, WITHOUT_WEB);
 });
 
 describe('a checkout with a hole', () => {
@@ -322,13 +364,6 @@ describe('a move that passes for something else', () => {
     expectRefusal(repository, 'stranded-app');
   });
 
-  test('a new namesake does not excuse an app that is left behind', () => {
-    const repository = renderedRepository({ ...BLOG, ...PLAIN });
-    repository.move('team/kpark.yaml', 'preview/kpark.yaml');
-    repository.write({ 'preview/web.yaml': app('web') });
-    expectRefusal(repository, 'stranded-app');
-  });
-
   test('an app may have moved into a new submodule that is not fetched', () => {
     const [repository, inner] = [renderedRepository({ ...BLOG, ...PLAIN }), renderedRepository(PLAIN)];
     repository.remove('team');
@@ -363,7 +398,9 @@ describe('a move within the output needs no flag', () => {
   test('where the app turns absent as its chart moves', () => {
     const repository = renderedRepository({ ...BLOG, ...TEMPLATED });
     repository.move('team', 'crew');
-    repository.write({ 'crew/kpark.yaml': stateFile([{ name: 'web', state: 'absent' }]) });
+    repository.write({
+      'crew/kpark.yaml': stateFile([{ name: 'web', state: 'absent' }], { targets: ['*'] }),
+    });
     expectOutput(repository, WITHOUT_WEB);
   });
 
@@ -449,4 +486,15 @@ test("the other files of a target whose apps are all absent don't leave with its
   });
   repository.remove('team/kpark.yaml', 'team/web.yaml');
   expectRefusal(repository, 'stranded-app');
+});
+
+test('without -R too, and for objects of every kind, and validate -R and plan agree', () => {
+  const repository = gitRepository(LISTED);
+  const render = () => repository.run('render', 'team', '--out-dir', 'rendered');
+  render();
+  repository.commit();
+  repository.move('team/settings.yaml', 'attic/settings.yaml');
+  repository.write({ 'team/kustomization.yaml': kustomization(['web.yaml']) });
+  for (const result of [render(), repository.run('validate', '-R'), repository.run('plan', '--base', 'HEAD')])
+    expect(result).toMatchObject({ status: 2, errors: ['stranded-app'], blamed: ['attic/settings.yaml'] });
 });

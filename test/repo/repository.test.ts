@@ -53,9 +53,19 @@ describe('the state file', () => {
     expect(runIn('apps/blog', 'render')).toEqual(refusal(/no-state-file/));
   });
 
-  test("of the current folder doesn't beat a nearer one in silence", () => {
-    const { run } = repository({ ...ABOVE, 'kpark.yaml': stateFile([]) });
-    expect(run('render', 'apps/blog').stderr).toContain('apps/kpark.yaml: warning[ignored-state-file]');
+  test("of the current folder doesn't beat a nearer one", () => {
+    const [alone, below] = [ABOVE, { ...ABOVE, 'kpark.yaml': stateFile([]) }].map((files) =>
+      repository(files).run('render', 'apps/blog'),
+    );
+    expect(below).toEqual(alone);
+    expect(below.status).toBe(0);
+  });
+
+  test("of the current folder has to be named, if it isn't at or above the input", () => {
+    const { top } = repository({ 'ops/kpark.yaml': stopping('web'), 'apps/web.yaml': service('web') });
+    const render = (...args) => kpark(['render', '../apps', ...args], { cwd: `${top}/ops` });
+    expect(render()).toEqual(refusal(/--state kpark.yaml/));
+    expect(stoppedApps(render('-s', 'kpark.yaml').stdout)).toEqual(['web']);
   });
 
   test.each([[{}], [{ 'kpark.yaml': stateFile([]) }]])("of one folder never stops another's app", (more) => {

@@ -13,6 +13,7 @@ import {
   rmSync,
   type Stats,
   statSync,
+  unlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
@@ -71,7 +72,7 @@ export function writeFiles(writes: readonly Write[]): void {
 
 /** Also removes the folders that this empties, up to `limit`. */
 export function removeFile(path: string, limit: string): void {
-  onDisk('write', path, () => rmSync(path, { force: true }));
+  onDisk('write', path, () => unlinkSync(path));
   removeEmptyFolders(dirname(path), limit);
 }
 

@@ -1,9 +1,9 @@
 import { join, relative } from 'node:path';
-import { attempt, type Diagnostic, distinct, Failure } from '../../base/diagnostics/diagnostic.js';
+import { attempt, type Diagnostic, distinct, Failure, fail } from '../../base/diagnostics/diagnostic.js';
 import { gitRoot } from '../../disk/git.js';
-import { isFolder, isInside, withSlashes } from '../../disk/paths.js';
+import { fromHere, isFolder, isInside, withSlashes } from '../../disk/paths.js';
 import type { PendingWrites } from '../../disk/write/destination.js';
-import { ownFiles } from '../../output/io/folder.js';
+import { ownFiles, sourceFolderOf } from '../../output/io/folder.js';
 import {
   type EarlierOutput,
   type NewOutput,
@@ -59,6 +59,7 @@ export async function planOutDir(
   );
   const earlier = readOutDir(outDir, outputs.keys(), gitRoot(repository.folder()));
   const kept = await keptSubfolders(repository, earlier, outputs, request);
+  if (recursive && !repository.options.allowRemoval) refuseOtherFolders(repository, earlier, outDir);
   if (recursive) addEmptiedSubfolders(repository, earlier, outputs, kept);
   const top = earlier.get(TOP);
   const searched = recursive
@@ -119,6 +120,19 @@ async function keptSubfolders(
     );
   };
   return new Set(unwritten.filter((subfolder) => hasOutput(subfolder) && stays(join(base, subfolder))));
+}
+
+/** Even if every object stayed, the GitOps tool would no longer find it in its folder. */
+function refuseOtherFolders(repository: Repository, earlier: EarlierOutput, outDir: string): void {
+  for (const [subfolder, marker] of earlier) {
+    const folder = marker instanceof Failure ? undefined : sourceFolderOf(marker);
+    if (subfolder === TOP || !folder || subfolderOf({ folder }, repository) === subfolder) continue;
+    if (!repository.everyTarget().some((target) => target.folder === folder)) continue;
+    const cause = `this is the output of ${fromHere(folder)}, which this run would not write here`;
+    const fix =
+      'Name the folders that it was rendered from, or choose another --out-dir. If it is meant to go, add --allow-removal.';
+    fail('output-conflict', cause, fix, { file: join(outDir, subfolder) });
+  }
 }
 
 /** Flux prunes a target's last object only if the folder is still there. */

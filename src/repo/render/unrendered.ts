@@ -2,15 +2,16 @@
 import { dirname, join } from 'node:path';
 import { Failure } from '../../base/diagnostics/diagnostic.js';
 import { memoized, once } from '../../base/memo.js';
-import { fromHere, isInside, realLocation, upwardsFrom } from '../../disk/paths.js';
+import { fromHere, isFolder, realLocation, upwardsFrom } from '../../disk/paths.js';
 import { STATE_FILE } from '../../disk/read/state-file.js';
 import { roughText } from '../../disk/read/text-file.js';
+import { MANIFEST_NAME } from '../../disk/read/walk.js';
 import { mirroredFiles, sourceFolderOf } from '../../output/io/folder.js';
 import type { Marker } from '../../output/marker.js';
 import { builtObjectsIn, type OutputObject, strandedIn, type Unrendered } from '../../output/removals.js';
-import { needsHelm } from '../build/chart.js';
+import { needsHelm, pathsIn } from '../build/chart.js';
 import { excluding } from '../discover/exclude.js';
-import type { Folder } from '../discover/folders.js';
+import { type Folder, folderAt } from '../discover/folders.js';
 import type { Repository } from '../repository.js';
 import { givenTarget, type Target } from '../target.js';
 import { inRealFolder } from './new-output.js';
@@ -37,7 +38,7 @@ export class UnrenderedSources {
 
   /** Where the repository still has a leaver. `last` and `next` are the markers of its output folder. */
   async homeOf(leaver: OutputObject, last: Marker, next: Marker | undefined): Promise<string | undefined> {
-    const own = this.repository.tree().folders.get(sourceFolderOf(last) ?? '');
+    const own = this.folderOnDisk(sourceFolderOf(last));
     const builds = {
       last: new Map(Object.entries(last.builtFrom ?? {})),
       next: new Map(Object.entries(next?.builtFrom ?? {})),
@@ -48,9 +49,11 @@ export class UnrenderedSources {
       if (built ? strandedIn(leaver, builds, [built]) : this.hasBuildSettings(own)) return own.path;
     }
     // A namesake can be excluded, but not the file that the object was rendered from.
-    const mirrored = new Set(mirroredFiles(last));
-    const counts = (path: string): boolean => mirrored.has(path) || !this.isExcluded(path, last);
-    const files = this.filesOfKind(leaver.kind).filter(({ path }) => counts(path));
+    const counts = (path: string): boolean => builds.last.has(path) || !this.isExcluded(path, last);
+    const mirrored = mirroredFiles(last)
+      .filter((file) => !this.rendered.has(file))
+      .map(this.manifestsIn);
+    const files = [...mirrored, ...this.filesOfKind(leaver.kind).filter(({ path }) => counts(path))];
     const inFile = strandedIn(leaver, builds, files);
     if (inFile) return inFile.path;
     const targets = this.targets().filter(({ folder }) => counts(folder));
@@ -62,19 +65,27 @@ export class UnrenderedSources {
     )?.path;
   }
 
-  /** What the last build read, and is no home now. A folder that has lost only its kustomization isn't deleted. */
-  private unlisted({ builtFrom = {} }: Marker, own: Folder | undefined): Map<string, readonly string[]> {
-    if (own && !own.kustomization && !own.buildSettings?.helm && this.hasYaml(own)) return new Map();
-    const isLeftBehind = (path: string): boolean =>
-      own !== undefined && (own.kustomization ? path === pathOf(own) : isInside(own.path, path));
-    return new Map(Object.entries(builtFrom).filter(([path]) => !isLeftBehind(path)));
-  }
-
-  private hasYaml(own: Folder): boolean {
-    return [...this.repository.tree().folders.values()].some(
-      ({ path, files, stateFile }) =>
-        isInside(own.path, path) && (files.length > 0 || stateFile !== undefined),
+  /** The search may have passed over it, as it does a hidden folder. */
+  private readonly folderOnDisk = memoized((path: string | undefined): Folder | undefined => {
+    if (path === undefined || !isFolder(path)) return undefined;
+    const { readings } = this.repository;
+    return folderAt(
+      path,
+      readings.entriesOf(path).map(({ name }) => name),
+      readings,
     );
+  });
+
+  /** What the last build read, and may leave behind. A folder that has lost only its kustomization isn't deleted. */
+  private unlisted({ builtFrom = {} }: Marker, own: Folder | undefined): Map<string, readonly string[]> {
+    if (
+      own &&
+      !own.kustomization &&
+      !own.buildSettings?.helm &&
+      pathsIn(own.path).some((file) => MANIFEST_NAME.test(file))
+    )
+      return new Map();
+    return new Map(Object.entries(builtFrom).filter(([path]) => !own || path !== pathOf(own)));
   }
 
   /** Such as a chart, its values or a misnamed kustomization. What they would make can't be told. */
@@ -108,8 +119,14 @@ export class UnrenderedSources {
   private readonly filesOfKind = memoized((kind: string): Unrendered[] =>
     this.files()
       .filter((path) => roughText(path).includes(kind.split('.')[0] ?? ''))
-      .map((path) => ({ path, isBuilt: false, objects: this.repository.readings.objectsIn(path) })),
+      .map(this.manifestsIn),
   );
+
+  private readonly manifestsIn = (path: string): Unrendered => ({
+    path,
+    isBuilt: false,
+    objects: this.repository.readings.objectsIn(path),
+  });
 
   private readonly files = once((): string[] => {
     const folders = [...this.repository.tree().folders.values()];
@@ -140,10 +157,7 @@ export class UnrenderedSources {
   });
 
   private readonly build = memoized(async (target: Target): Promise<Unrendered | undefined> => {
-    const [contents, folder] = [
-      await this.repository.contentsOf(target),
-      this.repository.tree().folders.get(target.folder),
-    ];
+    const [contents, folder] = [await this.repository.contentsOf(target), this.folderOnDisk(target.folder)];
     if (contents instanceof Failure || !folder) return undefined;
     return { path: pathOf(folder), isBuilt: true, objects: contents.inputs.flatMap(builtObjectsIn) };
   });
