@@ -22,11 +22,11 @@ export async function appNames(program: Command, line: string): Promise<string[]
 async function inCluster(flags: ClusterFlags): Promise<string[]> {
   if (flags.from !== undefined) return [];
   const kinds = (flags.kind ?? ['Service']).filter((kind): kind is keyof typeof API => kind in API);
-  return withCluster(flags, async ({ connection, limits }, defaultNamespace) => {
+  return withCluster(flags, async (client, defaultNamespace) => {
     const namespace = chosenNamespace(flags, defaultNamespace);
     // Tried once, and from the server's cache.
     const list = (kind: keyof typeof API): Promise<DataMap> =>
-      connection.send({ path: pathOf(kind, namespace), query: { resourceVersion: 0 } }, limits.signal);
+      client.send({ path: pathOf(kind, namespace), query: { resourceVersion: 0 } });
     const items = (await Promise.all(kinds.map(list))).flatMap((answer) => listAt(answer, ['items']));
     return [...new Set(items.filter(isMap).map(nameOf))];
   });

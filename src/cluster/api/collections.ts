@@ -27,7 +27,7 @@ export interface ApiCollection<T = LiveObject> {
   readonly read: (object: DataMap) => T | undefined;
   /** If set, a 403 marks this kind as unseen. Otherwise a 403 fails the command. */
   readonly optionalAs?: OptionalKind | ParentKindName;
-  /** A 403 leaves it empty, and whoever misses an object of it says so. */
+  /** A 403 leaves the list empty, without marking the kind as unseen. */
   readonly mayBeForbidden?: boolean;
   /** A cluster may have no such kind, and so no such objects. */
   readonly mayBeUnknown?: boolean;

@@ -1,8 +1,10 @@
 import { fail } from '../../base/diagnostics/diagnostic.js';
-import { type DataMap, isList, isMap, isPresent, textAt } from '../../base/values.js';
+import { type DataMap, isList, isMap, isPresent, listAt, textAt } from '../../base/values.js';
+import { assembleFleet, type Fleet } from '../fleet/fleet.js';
 import type { LiveObject } from '../fleet/live-objects.js';
 import type { Paging } from '../fleet/scope.js';
 import type { ApiCollection } from './collections.js';
+import type { KindApi } from './paths.js';
 import type { Client } from './transport/client.js';
 import { HTTP, hasStatus } from './transport/errors.js';
 
@@ -17,18 +19,29 @@ export interface Page<T = LiveObject> {
   readonly next: string | undefined;
 }
 
-/** A whole list, or why there is none: it is `forbidden`, or the cluster has no such kind. */
-export type Listing = Page | 'forbidden' | 'unknown-kind';
+/** A whole list. If it is forbidden, or the cluster has no such kind, it is empty and not `isWatchable`. */
+export interface Listing extends Partial<Pick<Page, 'resourceVersion'>> {
+  readonly objects: readonly LiveObject[];
+  readonly isWatchable?: boolean;
+  /** The kind that counts as unseen, since the list was forbidden. */
+  readonly unlistedAs?: ApiCollection['optionalAs'];
+}
 
 export async function listIfAllowed(client: Client, collection: ApiCollection): Promise<Listing> {
+  const { optionalAs, mayBeForbidden, mayBeUnknown } = collection;
   try {
-    return await listAll(client, collection);
+    return { ...(await listAll(client, collection)), isWatchable: true };
   } catch (thrown) {
-    const isOptional = collection.optionalAs || collection.mayBeForbidden;
-    if (isOptional && hasStatus(thrown, HTTP.forbidden)) return 'forbidden';
-    if (collection.mayBeUnknown && hasStatus(thrown, HTTP.notFound)) return 'unknown-kind';
+    const isOptional = optionalAs || mayBeForbidden;
+    if (isOptional && hasStatus(thrown, HTTP.forbidden)) return { objects: [], unlistedAs: optionalAs };
+    if (mayBeUnknown && hasStatus(thrown, HTTP.notFound)) return { objects: [] };
     throw thrown;
   }
+}
+
+export function fleetFrom(listings: readonly Listing[]): Fleet {
+  const objects = listings.flatMap((listing) => listing.objects);
+  return assembleFleet(objects, listings.map(({ unlistedAs }) => unlistedAs).filter(isPresent));
 }
 
 export async function listAll<T>(client: Client, collection: ApiCollection<T>): Promise<Page<T>> {
@@ -47,17 +60,16 @@ export async function listAll<T>(client: Client, collection: ApiCollection<T>): 
   }
 }
 
-export async function listPage<T>(
-  client: Client,
-  collection: ApiCollection<T>,
-  paging: Paging,
-): Promise<Page<T>> {
-  const { path, query } = collection.request;
-  const limit = paging.limit ?? PAGE_SIZE;
-  return readPage(
-    collection,
-    await client.read({ path, query: { ...query, limit, continue: paging.continue } }),
-  );
+export async function listPage<T>(client: Client, of: ApiCollection<T>, paging: Paging): Promise<Page<T>> {
+  const query = { ...of.request.query, limit: paging.limit ?? PAGE_SIZE, continue: paging.continue };
+  return readPage(of, await client.read({ ...of.request, query }));
+}
+
+/** Asks the discovery API. The kinds are of one group and version. */
+export async function isServed(client: Client, ...kinds: [KindApi, ...KindApi[]]): Promise<boolean> {
+  const discovery = await client.readIfPresent(`/apis/${kinds[0].group}/${kinds[0].version}`);
+  const served = listAt(discovery, ['resources']).map((resource) => textAt(resource, ['name']));
+  return kinds.every(({ plural }) => served.includes(plural));
 }
 
 export function readPage<T>({ kind, read }: ApiCollection<T>, list: DataMap): Page<T> {

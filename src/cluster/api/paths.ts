@@ -1,6 +1,7 @@
 import { SERVING_GROUP } from '../../base/knative/names.js';
-
 import type { LiveKind } from '../../kinds/live/facts.js';
+
+export type KindApi = LiveKind['api'];
 
 export const API = {
   Service: { group: SERVING_GROUP, version: 'v1', plural: 'services' },
@@ -10,11 +11,7 @@ export const API = {
   ConfigMap: { group: '', version: 'v1', plural: 'configmaps' },
 } as const;
 
-export function pathOf(
-  kind: keyof typeof API | LiveKind['api'],
-  namespace: string | undefined,
-  name?: string,
-): string {
+export function pathOf(kind: keyof typeof API | KindApi, namespace?: string, name?: string): string {
   const { group, version, plural } = typeof kind === 'string' ? API[kind] : kind;
   const steps = [
     ...(group ? ['apis', group, version] : ['api', version]),

@@ -1,28 +1,19 @@
 import { warning } from '../../base/diagnostics/diagnostic.js';
-import { isPresent } from '../../base/values.js';
-import { assembleFleet, type Fleet } from '../fleet/fleet.js';
+import type { Fleet } from '../fleet/fleet.js';
 import { namesOf } from '../fleet/identity.js';
-import type { LiveObject } from '../fleet/live-objects.js';
 import { narrowToScope, type Paging, type Scope } from '../fleet/scope.js';
 import { type ApiCollection, belongingsIn, collectionsIn, servicesIn } from './collections.js';
-import { listIfAllowed, listPage, type Page } from './list.js';
+import { fleetFrom, type Listing, listIfAllowed, listPage, type Page } from './list.js';
 import type { Client } from './transport/client.js';
 import { HTTP, hasStatus } from './transport/errors.js';
 
-interface Reading {
-  readonly objects: readonly LiveObject[];
-  readonly unlistedAs?: ApiCollection['optionalAs'];
-}
-
 export async function readFleet(client: Client, scope: Scope): Promise<Fleet> {
   const [belongings, apps] = collectionsIn(scope);
-  return narrowToScope(
-    fleetFrom([...(await readAll(client, belongings)), ...(await readAll(client, apps))]),
-    scope,
-  );
+  const listings = [...(await readAll(client, belongings)), ...(await readAll(client, apps))];
+  return narrowToScope(fleetFrom(listings), scope);
 }
 
-/** One page of Knative Services. It reads them before their Revisions, so nothing may be deleted on its word. */
+/** One page of Knative Services. They are read before their Revisions, so the result must not decide a deletion. */
 export async function readFleetPage(
   client: Client,
   scope: Scope,
@@ -39,19 +30,6 @@ export async function readFleetPage(
   return { ...fleetFrom([...belongings, page]), strays: [], next: page.next };
 }
 
-function readAll(client: Client, collections: readonly ApiCollection[]): Promise<Reading[]> {
-  return Promise.all(
-    collections.map(async (collection) => {
-      const listing = await listIfAllowed(client, collection);
-      if (typeof listing !== 'string') return listing;
-      return { objects: [], unlistedAs: listing === 'forbidden' ? collection.optionalAs : undefined };
-    }),
-  );
-}
-
-function fleetFrom(readings: readonly Reading[]): Fleet {
-  return assembleFleet(
-    readings.flatMap(({ objects }) => objects),
-    readings.map(({ unlistedAs }) => unlistedAs).filter(isPresent),
-  );
+function readAll(client: Client, collections: readonly ApiCollection[]): Promise<Listing[]> {
+  return Promise.all(collections.map((collection) => listIfAllowed(client, collection)));
 }

@@ -1,5 +1,4 @@
 import { setMaxListeners } from 'node:events';
-import { readTextFile } from '../../disk/read/text-file.js';
 import { Client, type Limits } from './transport/client.js';
 import { Connection } from './transport/connection.js';
 import { Timeout } from './transport/errors.js';
@@ -27,19 +26,16 @@ export async function inSession<T>(
   session: Session,
   work: (client: Client, defaultNamespace: string) => Promise<T>,
 ): Promise<T> {
-  const login = (await import('./transport/login.js')).loadLogin(session, readTextFile);
-  const connection = new Connection(login, session.warn);
-
+  const login = (await import('./transport/login.js')).loadLogin(session);
   const ending = new AbortController();
   setMaxListeners(0, ending.signal);
-  const timer = abortAfter(ending, session.timeLimit);
+  const client = new Client(new Connection(login, session.warn), limitsOf(session, ending));
   const onSignal = (name: string): void => ending.abort(`interrupted by ${name}`);
   for (const name of SIGNALS) process.once(name, onSignal);
 
   try {
-    return await work(new Client(connection, limitsOf(session, ending.signal)), login.namespace);
+    return await work(client, login.namespace);
   } finally {
-    clearTimeout(timer);
     for (const name of SIGNALS) process.off(name, onSignal);
     ending.abort('ended');
     // A credential plugin that hangs would keep the process alive for good.
@@ -47,18 +43,14 @@ export async function inSession<T>(
   }
 }
 
-/** The limits of a session. Work that reaches no cluster leaves out `signal`. */
-export function limitsOf({ timeLimit, warn }: Session, signal = deadline(timeLimit)): Limits {
-  return { signal, patience: timeLimit ? Infinity : DEFAULT_PATIENCE, warn };
+export function limitsOf({ timeLimit, warn }: Session, ending?: AbortController): Limits {
+  return { signal: deadline(timeLimit, ending), patience: timeLimit ? Infinity : DEFAULT_PATIENCE, warn };
 }
 
-export function deadline(limit: TimeLimit | undefined): AbortSignal {
-  const ending = new AbortController();
-  abortAfter(ending, limit)?.unref();
+/** Aborts `ending` when the time is up. */
+export function deadline(limit: TimeLimit | undefined, ending = new AbortController()): AbortSignal {
+  if (limit && limit.duration < Infinity) {
+    setTimeout(() => ending.abort(new Timeout(limit.text)), limit.duration).unref();
+  }
   return ending.signal;
-}
-
-function abortAfter(ending: AbortController, limit: TimeLimit | undefined): NodeJS.Timeout | undefined {
-  if (!limit || limit.duration === Infinity) return undefined;
-  return setTimeout(() => ending.abort(new Timeout(limit.text)), limit.duration);
 }

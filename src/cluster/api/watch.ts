@@ -1,12 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import { qualifiedName } from '../../base/kube/object.js';
-import { type DataMap, isPresent, mapAt, textAt } from '../../base/values.js';
-import { assembleFleet, type Fleet } from '../fleet/fleet.js';
+import { type DataMap, mapAt, textAt } from '../../base/values.js';
+import type { Fleet } from '../fleet/fleet.js';
 import { liveIdentityOf } from '../fleet/identity.js';
 import type { LiveObject } from '../fleet/live-objects.js';
 import { narrowToScope, type Scope } from '../fleet/scope.js';
 import { type ApiCollection, collectionsIn } from './collections.js';
-import { listIfAllowed } from './list.js';
+import { fleetFrom, type Listing, listIfAllowed } from './list.js';
 import { Client } from './transport/client.js';
 import { HTTP, hasStatus, httpFailure, Interrupted, RequestFailure, Timeout } from './transport/errors.js';
 import { type Pulse, WatchHealth } from './watch-health.js';
@@ -15,42 +15,24 @@ import { type Pulse, WatchHealth } from './watch-health.js';
 const GATHERING_TIME = 25;
 const RECONNECT_PAUSE = 200;
 
-/** Calls `onFleet` after each change, until it returns 'enough'. A signal or the timeout ends it without an error. */
-export async function followFleet(
-  client: Client,
-  scope: Scope,
-  heartbeat: number,
-  onFleet: (fleet: Fleet) => Promise<'enough' | undefined> | undefined,
-  health?: WatchHealth,
-): Promise<void> {
-  let answered = false;
-  try {
-    for await (const fleet of watchFleet(client, scope, heartbeat, health)) {
-      answered = true;
-      if ((await onFleet(fleet)) === 'enough') return;
-    }
-  } catch (thrown) {
-    // A timeout before the cluster has answered once is a failed request.
-    const endsWell = answered || !(client.limits.signal.reason instanceof Timeout);
-    if (!(thrown instanceof Interrupted && endsWell)) throw thrown;
-  }
-}
-
 /**
- * Yields the fleet now, after each change, and every `heartbeat` milliseconds. It ends only by throwing.
+ * Calls `onFleet` now, after each change, and every `heartbeat` milliseconds, until it returns 'enough'.
+ * A signal or the timeout ends it without an error.
  * Each kind has a watch of its own, so one can lag behind another: read again before acting on a fleet.
  */
-async function* watchFleet(
+export async function followFleet(
   outer: Client,
   scope: Scope,
   heartbeat: number,
+  onFleet: (fleet: Fleet) => Promise<'enough' | undefined> | undefined,
   health = new WatchHealth(),
-): AsyncGenerator<Fleet> {
+): Promise<void> {
   const ending = new AbortController();
   const signal = AbortSignal.any([outer.limits.signal, ending.signal]);
   setMaxListeners(0, signal);
   const client = new Client(outer.connection, { ...outer.limits, signal });
 
+  let answered = false;
   let wake = (): void => {};
   let changed = false;
   const onChange = (): void => {
@@ -63,6 +45,7 @@ async function* watchFleet(
 
   try {
     await Promise.all(mirrors.map((mirror) => mirror.list()));
+    answered = true;
     let failure: unknown;
     Promise.all(mirrors.map((mirror) => mirror.follow())).catch((thrown: unknown) => {
       failure = thrown;
@@ -71,9 +54,8 @@ async function* watchFleet(
 
     while (!failure) {
       changed = false;
-      const unlisted = mirrors.map(({ unlistedAs }) => unlistedAs).filter(isPresent);
-      const objects = mirrors.flatMap((mirror) => [...mirror.objects.values()]);
-      yield narrowToScope(assembleFleet(objects, unlisted), scope);
+      const fleet = narrowToScope(fleetFrom(mirrors.map((mirror) => mirror.current())), scope);
+      if ((await onFleet(fleet)) === 'enough') return;
 
       const timer = setTimeout(onChange, heartbeat);
       if (!changed) await new Promise<void>((resolve) => (wake = resolve));
@@ -81,6 +63,10 @@ async function* watchFleet(
       await client.pause(GATHERING_TIME);
     }
     throw failure;
+  } catch (thrown) {
+    // A timeout before the cluster has answered once is a failed request.
+    const endsWell = answered || !(outer.limits.signal.reason instanceof Timeout);
+    if (!(thrown instanceof Interrupted && endsWell)) throw thrown;
   } finally {
     ending.abort('ended');
   }
@@ -88,9 +74,8 @@ async function* watchFleet(
 
 /** The objects of one collection, kept current. */
 class Mirror {
-  objects = new Map<string, LiveObject>();
-  unlistedAs: ApiCollection['optionalAs'];
-  private watchable = false;
+  private listing: Omit<Listing, 'objects'> = {};
+  private objects = new Map<string, LiveObject>();
   private resourceVersion: string | undefined;
 
   constructor(
@@ -100,19 +85,21 @@ class Mirror {
     private readonly onChange: () => void,
   ) {}
 
+  current(): Listing {
+    return { ...this.listing, objects: [...this.objects.values()] };
+  }
+
   async list(): Promise<void> {
-    const listing = await listIfAllowed(this.client, this.collection);
-    const page = typeof listing === 'string' ? undefined : listing;
-    this.unlistedAs = listing === 'forbidden' ? this.collection.optionalAs : undefined;
-    this.watchable = page !== undefined;
-    this.objects = new Map(page?.objects.map((object) => [qualifiedName(object), object]));
-    this.resourceVersion = page?.resourceVersion;
+    const { objects, ...rest } = await listIfAllowed(this.client, this.collection);
+    this.listing = rest;
+    this.objects = new Map(objects.map((object) => [qualifiedName(object), object]));
+    this.resourceVersion = rest.resourceVersion;
     this.pulse.beat();
     this.onChange();
   }
 
   async follow(): Promise<void> {
-    while (this.watchable) {
+    while (this.listing.isWatchable) {
       const ending = await this.client.retry(() => this.pulse.during(this.watchOnce()));
       await this.client.pause(RECONNECT_PAUSE);
       if (ending === 'expired') await this.list();

@@ -33,30 +33,24 @@ const SET_THE_FLAG =
   'Run "kpark setup autoscaler --apply", or set the key in the source that installs Knative.';
 
 type ConfigMapName = typeof CONFIG_AUTOSCALER | typeof CONFIG_NETWORK;
-
-const JUDGES: readonly [
-  ConfigMapName,
-  string,
-  (value: string | undefined, installation?: DataMap) => CheckResult,
-][] = [
-  [CONFIG_AUTOSCALER, SETTING.allowZeroInitialScale, zeroInitialScale],
-  [CONFIG_AUTOSCALER, SETTING.enableScaleToZero, scaleToZero],
-  [CONFIG_AUTOSCALER, SETTING.podAutoscalerClass, autoscalerClass],
-  [CONFIG_NETWORK, SETTING.rolloutDuration, rolloutDuration],
-];
+type Judge = (value: string | undefined, settings: DataMap) => CheckResult;
 
 /** Whether Knative's cluster-wide settings let a stop be admitted, and hold. */
 export function checkSettings(
   configMaps: Readonly<Record<ConfigMapName, ConfigReading>>,
   installation?: DataMap,
 ): DoctorCheck[] {
-  return JUDGES.map(([configMap, name, judge]) => {
+  const check = (configMap: ConfigMapName, name: string, judge: Judge): DoctorCheck => {
     const settings = configMaps[configMap];
     if (!('data' in settings)) return { name, result: 'unknown', ...settings };
-    const legacy =
-      name === SETTING.rolloutDuration ? textAt(settings.data, [SETTING.legacyRolloutDuration]) : undefined;
-    return { name, ...judge(textAt(settings.data, [name]) ?? legacy, installation) };
-  });
+    return { name, ...judge(textAt(settings.data, [name]), settings.data) };
+  };
+  return [
+    check(CONFIG_AUTOSCALER, SETTING.allowZeroInitialScale, (value) => zeroInitialScale(value, installation)),
+    check(CONFIG_AUTOSCALER, SETTING.enableScaleToZero, scaleToZero),
+    check(CONFIG_AUTOSCALER, SETTING.podAutoscalerClass, autoscalerClass),
+    check(CONFIG_NETWORK, SETTING.rolloutDuration, rolloutDuration),
+  ];
 }
 
 export function checkSavedSettings(objects: readonly DataMap[], namespace: string): DoctorCheck[] {
@@ -69,10 +63,7 @@ export function checkSavedSettings(objects: readonly DataMap[], namespace: strin
     return { message: `the list has no ConfigMap ${namespace}/${name}`, fix };
   };
   return checkSettings(
-    {
-      [CONFIG_AUTOSCALER]: settingsOf(CONFIG_AUTOSCALER),
-      [CONFIG_NETWORK]: settingsOf(CONFIG_NETWORK),
-    },
+    { [CONFIG_AUTOSCALER]: settingsOf(CONFIG_AUTOSCALER), [CONFIG_NETWORK]: settingsOf(CONFIG_NETWORK) },
     local.filter(({ kind }) => kind === 'KnativeServing').find(installsHere),
   );
 }
@@ -122,7 +113,8 @@ function autoscalerClass(value = KPA_CLASS): CheckResult {
   };
 }
 
-function rolloutDuration(value = '0'): CheckResult {
+function rolloutDuration(written: string | undefined, settings: DataMap): CheckResult {
+  const value = written ?? textAt(settings, [SETTING.legacyRolloutDuration]);
   if (!(Number(value) > 0)) return { result: 'ok', message: 'none' };
   return {
     result: 'warning',

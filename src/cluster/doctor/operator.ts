@@ -7,12 +7,7 @@ import { settingsPath } from '../../kinds/autoscaler-settings.js';
 import { conditionOf } from '../../kinds/live/fields.js';
 import { liveIdentityOf } from '../fleet/identity.js';
 
-export interface OperatorLag {
-  readonly message: string;
-  readonly fix: string;
-}
-
-/** One with a cluster profile installs Knative on another cluster. */
+/** A KnativeServing with a cluster profile installs Knative on another cluster. */
 export function installsHere(installation: DataMap): boolean {
   return valueAt(installation, ['spec', 'clusterProfileRef']) === undefined;
 }
@@ -26,7 +21,7 @@ export function hasFlagOn(installation: DataMap): boolean {
 }
 
 /** Why the ConfigMap lacks a flag that this KnativeServing has. */
-export function operatorLag(installation: DataMap): OperatorLag {
+export function operatorLag(installation: DataMap): { message: string; fix: string } {
   const identity = liveIdentityOf(installation);
   const isSeen =
     valueAt(installation, ['status', 'observedGeneration']) ===

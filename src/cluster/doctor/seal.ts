@@ -28,7 +28,7 @@ const RUNNING: DataMap = {
 /** Resolves to the reason why the cluster wouldn't create this Service, or to undefined if it would. */
 export type DryRun = (service: DataMap) => Promise<string | undefined>;
 
-/** After a refusal it asks again with less, to learn which part was refused. */
+/** After a refusal it tries a plain stop, and then a running Service, to learn which part was refused. */
 export async function judgeSeal(dryRun: DryRun, namespace: string, flagFix: string): Promise<CheckResult> {
   const againstSeal = await dryRun(probeWith([...EVERY_STOP, ...SEAL]));
   if (againstSeal === undefined) {

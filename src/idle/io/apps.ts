@@ -6,7 +6,7 @@ import { listAll } from '../../cluster/api/list.js';
 import { pathOf } from '../../cluster/api/paths.js';
 import { readSavedList } from '../../cluster/api/saved-list.js';
 import type { Client } from '../../cluster/api/transport/client.js';
-import { HTTP, hasStatus } from '../../cluster/api/transport/errors.js';
+import { HTTP, onStatus } from '../../cluster/api/transport/errors.js';
 import type { Scope } from '../../cluster/fleet/scope.js';
 import { type Candidate, candidatesIn } from '../candidate.js';
 import { periodOf } from '../period.js';
@@ -42,8 +42,11 @@ export function readSavedApps(path: string, { namespace }: Scope): Candidate[] {
 /** Every app of the namespace, named or not, since an owner's Services are judged together. */
 export async function readLiveApps(client: Client, { namespace }: Scope): Promise<Candidate[]> {
   const whole = { ...servicesIn({ namespace }), read: (service: DataMap) => service };
-  const [services, settings] = await Promise.all([listAll(client, whole), readSettings(client)]);
-  return candidatesIn([...services.objects, ...settings]);
+  const path = pathOf('ConfigMap', SERVING_NAMESPACE, CONFIG_AUTOSCALER);
+  // Without the autoscaler's ConfigMap, Knative's defaults count.
+  const config = client.read({ path }).catch(onStatus([HTTP.forbidden, HTTP.notFound], () => ({})));
+  const [services, settings] = await Promise.all([listAll(client, whole), config]);
+  return candidatesIn([...services.objects, settings]);
 }
 
 function pickNamed(apps: readonly Candidate[], { namespace, names }: Scope): readonly Candidate[] {
@@ -53,14 +56,4 @@ function pickNamed(apps: readonly Candidate[], { namespace, names }: Scope): rea
   const where = namespace === undefined ? 'any namespace' : `the namespace "${namespace}"`;
   const fix = 'Check the name and -n, or list the apps with "kpark status -A".';
   throw new Failure(missing.map((name) => error('unknown-app', `no Service "${name}" is in ${where}`, fix)));
-}
-
-/** The autoscaler's ConfigMap. If the account can't read it, Knative's defaults count. */
-async function readSettings(client: Client): Promise<DataMap[]> {
-  try {
-    return [await client.read({ path: pathOf('ConfigMap', SERVING_NAMESPACE, CONFIG_AUTOSCALER) })];
-  } catch (thrown) {
-    if (hasStatus(thrown, HTTP.forbidden, HTTP.notFound)) return [];
-    throw thrown;
-  }
 }

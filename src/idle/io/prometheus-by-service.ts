@@ -17,18 +17,20 @@ export function connectByService(address: ServiceAddress, client: Client): Prome
     queryRange: (query, signal) =>
       client.connection.send({ path, query }, AbortSignal.any([ending, signal])).catch((thrown: unknown) => {
         if (ending.aborted) throw client.interruption();
-        if (!(thrown instanceof RequestFailure) || thrown.facts.status === undefined) throw thrown;
-        return explain(thrown.facts.status, thrown.facts.detail, name, address);
+        if (thrown instanceof RequestFailure) explainRefusal(thrown, name, address);
+        throw thrown;
       }),
   };
 }
 
-function explain(
-  status: number,
-  said: string | undefined,
+/** Returns if no answer came, since the failure then says enough. */
+function explainRefusal(
+  { facts }: RequestFailure,
   name: string,
   { namespace, service }: ServiceAddress,
-): never {
+): void {
+  const { status, detail: said } = facts;
+  if (status === undefined) return;
   const detail = `HTTP ${status}${said ? `: ${said}` : ''}`;
   if (status === HTTP.unauthorized || status === HTTP.forbidden) {
     const fix = `You need "get" on services/proxy in ${namespace}. If Prometheus wants a login of its own, give its URL and --prometheus-header.`;
@@ -39,5 +41,5 @@ function explain(
     fail('prometheus-unreachable', `the API server can't reach ${name}: ${detail}`, fix);
   }
   const fix = "Check that the port is Prometheus' own. Then try a shorter --since, and check its log.";
-  return fail('prometheus-failed', `${name} refused a query: ${detail}`, fix);
+  fail('prometheus-failed', `${name} refused a query: ${detail}`, fix);
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { asWarning, type Diagnostic } from '../../../base/diagnostics/diagnostic.js';
 import type { DataMap } from '../../../base/values.js';
 import type { ApiRequest, Connection } from './connection.js';
-import { HTTP, hasStatus, Interrupted, RequestFailure } from './errors.js';
+import { HTTP, Interrupted, onStatus, RequestFailure } from './errors.js';
 
 const FIRST_BACKOFF = 100;
 const LONGEST_BACKOFF = 5_000;
@@ -27,17 +27,19 @@ export class Client {
     readonly limits: Limits,
   ) {}
 
+  /** Tries the request once. */
+  send(request: ApiRequest): Promise<DataMap> {
+    return this.connection.send(request, this.limits.signal);
+  }
+
   /** Only for requests that are safe to repeat. */
   read(request: ApiRequest): Promise<DataMap> {
-    return this.retry(() => this.connection.send(request, this.limits.signal));
+    return this.retry(() => this.send(request));
   }
 
   /** Undefined where the server has no such object or API. */
-  readIfPresent(request: ApiRequest): Promise<DataMap | undefined> {
-    return this.read(request).catch((thrown: unknown) => {
-      if (!hasStatus(thrown, HTTP.notFound)) throw thrown;
-      return undefined;
-    });
+  readIfPresent(path: string): Promise<DataMap | undefined> {
+    return this.read({ path }).catch(onStatus([HTTP.notFound], () => undefined));
   }
 
   async retry<T>(work: () => Promise<T>, patience = this.limits.patience): Promise<T> {

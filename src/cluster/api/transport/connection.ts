@@ -1,12 +1,11 @@
-import { once } from 'node:events';
-import { request as httpRequest, type IncomingMessage } from 'node:http';
-import { request as httpsRequest, type RequestOptions } from 'node:https';
-import { pipeline, type Readable } from 'node:stream';
+import { addAbortListener } from 'node:events';
+import type { RequestOptions } from 'node:https';
+import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { createGunzip } from 'node:zlib';
 import { type Diagnostic, Failure, warning } from '../../../base/diagnostics/diagnostic.js';
 import { type Data, type DataMap, isMap } from '../../../base/values.js';
 import { credentialFailure, HTTP, httpFailure, networkFailure } from './errors.js';
+import { type HttpResponse, parseJson, sendHttp } from './http.js';
 import type { Login } from './login.js';
 import type { Route } from './route.js';
 
@@ -28,11 +27,6 @@ export interface ApiRequest {
   readonly body?: Data;
 }
 
-interface Credentials {
-  readonly options: Promise<RequestOptions>;
-  readonly expires: number;
-}
-
 /**
  * Tries each request once, and throws a RequestFailure if it fails. The Kubernetes library only provides
  * credentials, since its own requests and watches hide `Retry-After` and swallow broken events.
@@ -40,7 +34,7 @@ interface Credentials {
 export class Connection {
   readonly server: URL;
   private route: Route;
-  private credentials: Credentials | undefined;
+  private credentials: { options: Promise<RequestOptions>; expires: number } | undefined;
   private hasAnswered = false;
 
   constructor(
@@ -55,7 +49,7 @@ export class Connection {
     try {
       return parseObject(await text(await this.open(request, signal, LONGEST_SILENCE)));
     } catch (thrown) {
-      throw this.explain(thrown);
+      throw this.explain(thrown, signal);
     }
   }
 
@@ -71,72 +65,42 @@ export class Connection {
         yield* lines.filter(Boolean).map(parseObject);
       }
     } catch (thrown) {
-      throw this.explain(thrown);
+      throw this.explain(thrown, signal);
     }
   }
 
   private async open(request: ApiRequest, signal: AbortSignal, silence: number): Promise<Readable> {
     let response = await this.exchange(request, signal, silence);
-    if (response.statusCode === HTTP.unauthorized) {
-      response.resume();
+    if (response.status === HTTP.unauthorized) {
+      response.body.resume();
       // The token may have been rotated or revoked since it was read.
       this.login = this.login.again();
       this.credentials = undefined;
       response = await this.exchange(request, signal, silence);
     }
-    const { statusCode = 0, headers } = response;
-    // A broken pipeline destroys its last stream with the error, so the reader sees it.
-    const body =
-      headers['content-encoding'] === 'gzip' ? pipeline(response, createGunzip(), () => {}) : response;
-    if (statusCode < 300) return body;
-
-    const status = await text(body)
-      .then(parseObject)
-      .catch(() => undefined);
-    throw httpFailure(
-      request.method ?? 'GET',
-      request.path,
-      statusCode,
-      status,
-      retryAfter(headers['retry-after']),
-    );
+    const { status, headers, body } = response;
+    if (status < 300) return body;
+    const said = await text(body).then(parseJson, () => null);
+    throw httpFailure(request.method ?? 'GET', request.path, status, said, headers['retry-after']);
   }
 
-  private async exchange(
-    request: ApiRequest,
-    signal: AbortSignal,
-    silence: number,
-  ): Promise<IncomingMessage> {
+  private async exchange(request: ApiRequest, signal: AbortSignal, timeout: number): Promise<HttpResponse> {
     const { method = 'GET', path, query = {}, body } = request;
     const url = new URL(this.server.href.replace(/\/$/, '') + path);
     for (const [key, value] of Object.entries(query)) {
       if (value !== undefined) url.searchParams.set(key, String(value));
     }
-    const options = await unlessAborted(this.authorize(), signal);
+    const credentials = await unlessAborted(this.authorize(), signal);
     // With a string, Node.js would encode the headers along with it, a second time.
     const payload = Buffer.from(body === undefined ? '' : JSON.stringify(body));
     const headers = {
-      ...options.headers,
+      ...credentials.headers,
       ...this.login.headers,
-      accept: 'application/json',
       'content-type': method === 'PATCH' ? 'application/merge-patch+json' : 'application/json',
       'content-length': payload.length,
-      'user-agent': 'kpark',
     };
-    const start = url.protocol === 'http:' ? httpRequest : httpsRequest;
-    const outgoing = start(url, {
-      ...options,
-      ...this.route.options,
-      method,
-      headers,
-      signal,
-      timeout: silence,
-    });
-    outgoing.on('timeout', () => outgoing.destroy(silentFor(silence)));
-    // Once the answer has begun, its own stream reports what breaks.
-    outgoing.on('error', () => {});
-    // Until a proxy has made its tunnel there is no socket, and neither the signal nor the timeout acts.
-    const [response] = await unlessAborted(once(outgoing.end(payload), 'response'), signal, silence);
+    const options = { ...credentials, ...this.route.options, method, headers, signal, timeout };
+    const response = await sendHttp(url, options, payload);
     this.hasAnswered = true;
     return response;
   }
@@ -158,43 +122,22 @@ export class Connection {
     return this.login.credentials().finally(() => clearTimeout(slow));
   }
 
-  private explain(thrown: unknown): Failure {
-    return thrown instanceof Failure
-      ? thrown
-      : networkFailure(this.server, thrown, this.hasAnswered, this.route);
+  private explain(thrown: unknown, signal: AbortSignal): Failure {
+    if (thrown instanceof Failure) return thrown;
+    const cause = signal.aborted ? new Error('no answer came in time') : thrown;
+    return networkFailure(this.route, cause, this.hasAnswered);
   }
 }
 
 function parseObject(json: string): DataMap {
-  try {
-    const data: Data = JSON.parse(json);
-    if (isMap(data)) return data;
-  } catch {
-    // Reported below, since the parser's message would quote the answer.
-  }
+  const data = parseJson(json);
+  if (isMap(data)) return data;
   throw new Error("the answer isn't from a Kubernetes API, or was cut short");
 }
 
-/** In milliseconds. The header gives seconds, or a date. */
-function retryAfter(header = '0'): number {
-  return (/^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now()) || 0;
-}
-
-function silentFor(milliseconds: number): Error {
-  return new Error(`no answer for ${milliseconds / 1000} s`);
-}
-
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal, silence?: number): Promise<T> {
-  let abort = (): void => {};
-  let timer: NodeJS.Timeout | undefined;
-  return new Promise<T>((resolve, reject) => {
-    abort = () => reject(new Error('no answer came in time'));
-    if (silence !== undefined) timer = setTimeout(() => reject(silentFor(silence)), silence);
-    if (signal.aborted) abort();
-    signal.addEventListener('abort', abort);
-    work.then(resolve, reject);
-  }).finally(() => {
-    clearTimeout(timer);
-    signal.removeEventListener('abort', abort);
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const listener = addAbortListener(signal, () => reject(signal.reason));
+    work.then(resolve, reject).finally(() => listener[Symbol.dispose]());
   });
 }

@@ -56,17 +56,31 @@ export function hasStatus(thrown: unknown, ...statuses: readonly number[]): thro
   return thrown instanceof RequestFailure && statuses.includes(thrown.facts.status ?? 0);
 }
 
+/** For `catch`: handles an answer with one of these statuses, and throws anything else again. */
+export function onStatus<T>(statuses: readonly number[], handle: (failure: RequestFailure) => T) {
+  return (thrown: unknown): T => {
+    if (hasStatus(thrown, ...statuses)) return handle(thrown);
+    throw thrown;
+  };
+}
+
 /** Explains an answer that isn't a success. `body` is the API's Status object, if it sent one. */
 export function httpFailure(
   verb: string,
   path: string,
   status: number,
   body: Data | undefined,
-  retryAfter = 0,
+  retryAfterHeader = '0',
 ): RequestFailure {
   const transient = status === HTTP.tooManyRequests || status >= HTTP.serverError;
   const detail = textAt(body, ['message']);
+  const retryAfter = readRetryAfter(retryAfterHeader);
   return new RequestFailure(explain(verb, path, status, detail), { status, transient, retryAfter, detail });
+}
+
+/** In milliseconds. The header gives seconds, or a date. */
+function readRetryAfter(header: string): number {
+  return (/^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now()) || 0;
 }
 
 function explain(verb: string, path: string, status: number, detail: string | undefined): Diagnostic {
@@ -89,18 +103,11 @@ function explain(verb: string, path: string, status: number, detail: string | un
 const DROPPED = /^(ECONNRESET|EPIPE|Z_BUF_ERROR|ERR_STREAM_PREMATURE_CLOSE)$/;
 
 /** For a request that got no whole answer. It is retried only if the server has answered before, or hung up. */
-export function networkFailure(
-  server: URL,
-  thrown: unknown,
-  hasAnswered: boolean,
-  route?: Route,
-): RequestFailure {
+export function networkFailure(route: Route, thrown: unknown, hasAnswered: boolean): RequestFailure {
   const { code = '', message } = thrown as NodeJS.ErrnoException;
-  const diagnostic = error(
-    'cluster-unreachable',
-    `can't reach ${route?.title ?? server.origin}: ${message || code}`,
-    route?.hintFor(code) ?? "Check the network, and the context's server and certificate authority.",
-  );
+  const hint =
+    route.hintFor(code) ?? "Check the network, and the context's server and certificate authority.";
+  const diagnostic = error('cluster-unreachable', `can't reach ${route.title}: ${message || code}`, hint);
   return new RequestFailure(diagnostic, { transient: hasAnswered || DROPPED.test(code) });
 }
 

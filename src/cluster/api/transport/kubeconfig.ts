@@ -5,15 +5,13 @@ import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { attempt, Failure, fail } from '../../../base/diagnostics/diagnostic.js';
 import { nearest } from '../../../base/diagnostics/nearest.js';
 import { type Data, type DataMap, isMap, listAt, mapAt, textAt } from '../../../base/values.js';
-import type { TextFile } from '../../../yaml/document.js';
+import { readTextFile } from '../../../disk/read/text-file.js';
 import { parseAll } from '../../../yaml/parse/parse.js';
 
 export interface KubeconfigChoice {
   readonly kubeconfig?: string | undefined;
   readonly context?: string | undefined;
 }
-
-export type FileReader = (path: string) => TextFile;
 
 /** A cluster, user or context of a kubeconfig. */
 export interface KubeconfigEntry {
@@ -38,9 +36,9 @@ interface Kubeconfig {
 export const INSPECT = 'Inspect it with "kubectl config view".';
 
 /** Chooses a cluster and user as kubectl does, but never falls back to localhost:8080. */
-export function chooseContext(choice: KubeconfigChoice, read: FileReader): Context {
+export function chooseContext(choice: KubeconfigChoice): Context {
   // Of several files, the first to define something wins.
-  const configs = loadKubeconfigs(choice.kubeconfig, read);
+  const configs = loadKubeconfigs(choice.kubeconfig);
   const name = choice.context ?? configs.map(({ data }) => textAt(data, ['current-context'])).find(Boolean);
   if (name === undefined) {
     fail('bad-kubeconfig', 'the kubeconfig has no current context', 'Choose one with --context.');
@@ -78,11 +76,11 @@ function entriesOf(configs: readonly Kubeconfig[], kind: 'cluster' | 'user' | 'c
   );
 }
 
-function loadKubeconfigs(flag: string | undefined, read: FileReader): Kubeconfig[] {
+function loadKubeconfigs(flag: string | undefined): Kubeconfig[] {
   const named = flag === undefined ? (process.env.KUBECONFIG ?? '').split(delimiter).filter(Boolean) : [flag];
   const paths = named.length > 0 ? named : [join(homedir(), '.kube', 'config')];
   const present = paths.filter((path) => existsSync(path));
-  if (present.length > 0) return present.map((path) => loadFile(path, read));
+  if (present.length > 0) return present.map(loadFile);
 
   if (named.length > 0 || !process.env.KUBERNETES_SERVICE_HOST) {
     const hint = 'Name one with --kubeconfig or KUBECONFIG.';
@@ -93,8 +91,8 @@ function loadKubeconfigs(flag: string | undefined, read: FileReader): Kubeconfig
   return [{ data: JSON.parse(inPod.exportConfig()), folder: '/' }];
 }
 
-function loadFile(file: string, read: FileReader): Kubeconfig {
-  const text = attempt(() => read(file));
+function loadFile(file: string): Kubeconfig {
+  const text = attempt(() => readTextFile(file));
   if (text instanceof Failure) {
     throw new Failure(text.diagnostics.map((diagnostic) => ({ ...diagnostic, code: 'bad-kubeconfig' })));
   }

@@ -1,5 +1,5 @@
 import type { RequestOptions } from 'node:https';
-import { chooseContext, type FileReader, type KubeconfigChoice } from './kubeconfig.js';
+import { chooseContext, type KubeconfigChoice } from './kubeconfig.js';
 import { type Route, routeTo } from './route.js';
 import { isInsecure, routeSettingsOf, serverOf } from './server.js';
 import { credentialReader, impersonationHeaders } from './user.js';
@@ -17,8 +17,8 @@ export interface Login {
   readonly again: () => Login;
 }
 
-export function loadLogin(choice: KubeconfigChoice, read: FileReader): Login {
-  const { name, cluster, user, namespace } = chooseContext(choice, read);
+export function loadLogin(choice: KubeconfigChoice): Login {
+  const { name, cluster, user, namespace } = chooseContext(choice);
   const server = serverOf(cluster);
   // Plain HTTP is for `kubectl proxy`. Credentials aren't sent in the clear unless the kubeconfig says so.
   const mayIdentify = server.protocol === 'https:' || isInsecure(cluster);
@@ -32,7 +32,7 @@ export function loadLogin(choice: KubeconfigChoice, read: FileReader): Login {
     route: () => routeTo(server, routeSettingsOf(cluster)),
     credentials: user && mayIdentify ? credentialReader(user, cluster) : async () => ({}),
     again() {
-      const fresh = loadLogin({ kubeconfig: choice.kubeconfig, context: name }, read);
+      const fresh = loadLogin({ kubeconfig: choice.kubeconfig, context: name });
       // Another cluster's credentials must never be sent to this one.
       return fresh.server.href === server.href ? fresh : login;
     },

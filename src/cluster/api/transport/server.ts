@@ -1,4 +1,4 @@
-// A kubeconfig's cluster.
+// What a kubeconfig's cluster entry says about the way to the server.
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fail } from '../../../base/diagnostics/diagnostic.js';
@@ -8,15 +8,19 @@ import { readProxy } from './proxy.js';
 import type { RouteSettings } from './route.js';
 
 const EXEC_EXTENSION = 'client.authentication.k8s.io/exec';
+const FOR_PLUGIN = [
+  'server',
+  'tls-server-name',
+  'insecure-skip-tls-verify',
+  'proxy-url',
+  'disable-compression',
+];
 
 export function serverOf({ name, fields }: KubeconfigEntry): URL {
   const server = textAt(fields, ['server']) ?? '';
   if (/^https?:\/\//.test(server) && URL.canParse(server)) return new URL(server);
-  return fail(
-    'bad-kubeconfig',
-    `cluster "${name}" has a server that isn't an https:// or http:// URL`,
-    INSPECT,
-  );
+  const cause = `cluster "${name}" has a server that isn't an https:// or http:// URL`;
+  return fail('bad-kubeconfig', cause, INSPECT);
 }
 
 export function routeSettingsOf(cluster: KubeconfigEntry): RouteSettings {
@@ -37,17 +41,10 @@ export function isInsecure({ fields }: KubeconfigEntry): boolean {
 /** What a credential plugin is told with `provideClusterInfo`. */
 export function describeForPlugin(cluster: KubeconfigEntry): DataMap {
   const { fields } = cluster;
-  const copied = [
-    'server',
-    'tls-server-name',
-    'insecure-skip-tls-verify',
-    'proxy-url',
-    'disable-compression',
-  ];
   const authority = authorityOf(cluster)?.toString('base64');
   const extension = listAt(fields, ['extensions']).find((each) => textAt(each, ['name']) === EXEC_EXTENSION);
   return {
-    ...Object.fromEntries(Object.entries(fields).filter(([key, value]) => copied.includes(key) && value)),
+    ...Object.fromEntries(Object.entries(fields).filter(([key, value]) => FOR_PLUGIN.includes(key) && value)),
     ...(authority && { 'certificate-authority-data': authority }),
     config: valueAt(extension, ['extension']) ?? null,
   };

@@ -3,16 +3,7 @@ import type { RequestOptions } from 'node:https';
 import { resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { fail } from '../../../base/diagnostics/diagnostic.js';
-import {
-  type Data,
-  type DataMap,
-  isList,
-  isMap,
-  listAt,
-  mapAt,
-  textAt,
-  withValue,
-} from '../../../base/values.js';
+import { type Data, type DataMap, isList, isMap, listAt, mapAt, textAt } from '../../../base/values.js';
 import { INSPECT, type KubeconfigEntry } from './kubeconfig.js';
 import { describeForPlugin, readNamedFile } from './server.js';
 
@@ -35,7 +26,7 @@ export function credentialReader(
 function configWith({ name, fields, folder }: KubeconfigEntry): KubeConfig {
   const config = new KubeConfig();
   const contexts = [{ name: 'chosen', context: { cluster: 'unused', user: 'chosen' } }];
-  const users = [{ name: 'chosen', user: withValue(fields, ['as'], undefined) }];
+  const users = [{ name: 'chosen', user: { ...fields, as: undefined } }];
   try {
     config.loadFromString(JSON.stringify({ 'current-context': 'chosen', contexts, users }));
     config.makePathsAbsolute(folder);

@@ -10,13 +10,16 @@ import {
   SERVING_NAMESPACE,
   SETTING,
 } from '../../../base/knative/names.js';
+import { qualifiedName } from '../../../base/kube/object.js';
 import { type DataMap, isMap, listAt, textAt, withValue } from '../../../base/values.js';
+import { isServed } from '../../api/list.js';
 import { pathOf } from '../../api/paths.js';
 import type { Client } from '../../api/transport/client.js';
-import { HTTP, hasStatus } from '../../api/transport/errors.js';
+import { HTTP, hasStatus, onStatus } from '../../api/transport/errors.js';
+import { liveIdentityOf } from '../../fleet/identity.js';
 import { flagPath, installsHere, operatorLag } from '../operator.js';
 
-const OPERATOR_API = `/apis/${OPERATOR_GROUP}/v1beta1`;
+const INSTALLATIONS = { group: OPERATOR_GROUP, version: 'v1beta1', plural: 'knativeservings' };
 /** The operator usually takes under 20 seconds. */
 const OPERATOR_PATIENCE = 60_000;
 const POLL_PERIOD = 500;
@@ -39,12 +42,12 @@ export async function findFlagHolder(client: Client, namespace: string | undefin
   if (!installation) return readConfigMap(client, namespace ?? SERVING_NAMESPACE);
   if (others.length === 0) return inInstallation(installation);
 
-  const all = [installation, ...others].map(identify);
+  const all = [installation, ...others].map(liveIdentityOf);
   const hint =
     new Set(all.map((each) => each.namespace)).size > 1
       ? 'Choose one with --knative-namespace.'
       : 'They install Knative over each other. Set the flag in the source of the one that is meant to stay.';
-  const names = listOf(all.map((each) => `${each.namespace}/${each.name}`));
+  const names = listOf(all.map(qualifiedName));
   return fail('several-installations', `there are several KnativeServings: ${names}`, hint);
 }
 
@@ -66,13 +69,11 @@ export async function awaitOperator(
   const { signal, patience } = client.limits;
   // With a --timeout, the signal ends the wait.
   const end = patience === Infinity ? Infinity : Date.now() + OPERATOR_PATIENCE;
-  const { namespace } = identify(installation);
+  const { namespace } = liveIdentityOf(installation);
   let current = installation;
   try {
     for (let tries = 0; Date.now() < end; tries++) {
-      const configMap = await client.readIfPresent({
-        path: pathOf('ConfigMap', namespace, CONFIG_AUTOSCALER),
-      });
+      const configMap = await client.readIfPresent(pathOf('ConfigMap', namespace, CONFIG_AUTOSCALER));
       if (readFlag(textAt(configMap, CONFIG_MAP_FIELD))) return [];
       if (tries === 0) onWaiting();
       current = (await listInstallations(client, namespace))[0] ?? current;
@@ -81,16 +82,14 @@ export async function awaitOperator(
   } catch (thrown) {
     if (hasStatus(thrown, HTTP.forbidden)) {
       const message = `can't tell when the flag arrives: this account may not get ${namespace}/${CONFIG_AUTOSCALER}`;
-      return [
-        warning('partial-view', message, 'Before the first stop, have an administrator run "kpark doctor".'),
-      ];
+      const hint = 'Before the first stop, have an administrator run "kpark doctor".';
+      return [warning('partial-view', message, hint)];
     }
     if (!signal.aborted) throw thrown;
   }
   const { message, fix } = operatorLag(current);
-  return [
-    error('timeout', `${signal.reason ?? `timed out after ${OPERATOR_PATIENCE / 1000}s`}: ${message}`, fix),
-  ];
+  const reason = signal.reason ?? `timed out after ${OPERATOR_PATIENCE / 1000}s`;
+  return [error('timeout', `${reason}: ${message}`, fix)];
 }
 
 export function flagWasOffWarnings({ value }: FlagHolder): Diagnostic[] {
@@ -102,22 +101,21 @@ export function flagWasOffWarnings({ value }: FlagHolder): Diagnostic[] {
 
 export async function listInstallations(client: Client, namespace: string | undefined): Promise<DataMap[]> {
   // Discovery comes first: without the right to list a kind, the answer is 403 even if the kind doesn't exist.
-  const served = listAt(await client.readIfPresent({ path: OPERATOR_API }), ['resources']);
-  if (!served.some((resource) => textAt(resource, ['name']) === 'knativeservings')) return [];
+  if (!(await isServed(client, INSTALLATIONS))) return [];
 
   const hint = `The Knative Operator may own the flag. Run this as someone who may list KnativeServings${
     namespace === undefined ? ', or look in one namespace with --knative-namespace' : ''
   }.`;
-  const list = await client.read({ path: installationsPath(namespace) }).catch(ifForbidden(hint));
+  const list = await client.read({ path: pathOf(INSTALLATIONS, namespace) }).catch(ifForbidden(hint));
   return listAt(list, ['items']).filter(isMap).filter(installsHere);
 }
 
 function inInstallation(installation: DataMap): FlagHolder {
-  const { namespace, name } = identify(installation);
+  const { namespace, name } = liveIdentityOf(installation);
   const field = flagPath(installation);
   return {
     title: `KnativeServing ${namespace}/${name}`,
-    apiPath: `${installationsPath(namespace)}/${encodeURIComponent(name)}`,
+    apiPath: pathOf(INSTALLATIONS, namespace, name),
     field,
     value: textAt(installation, field),
     installation,
@@ -128,7 +126,7 @@ async function readConfigMap(client: Client, namespace: string): Promise<FlagHol
   const title = `ConfigMap ${namespace}/${CONFIG_AUTOSCALER}`;
   const apiPath = pathOf('ConfigMap', namespace, CONFIG_AUTOSCALER);
   const configMap = await client
-    .readIfPresent({ path: apiPath })
+    .readIfPresent(apiPath)
     .catch(ifForbidden(`Run this as someone who may get and patch ${title}.`));
   if (!configMap) {
     const hint = 'Install Knative Serving first, or say where it is with --knative-namespace or --context.';
@@ -137,19 +135,7 @@ async function readConfigMap(client: Client, namespace: string): Promise<FlagHol
   return { title, apiPath, field: CONFIG_MAP_FIELD, value: textAt(configMap, CONFIG_MAP_FIELD) };
 }
 
-function installationsPath(namespace: string | undefined): string {
-  const within = namespace === undefined ? '' : `/namespaces/${encodeURIComponent(namespace)}`;
-  return `${OPERATOR_API}${within}/knativeservings`;
-}
-
-function identify({ metadata }: DataMap): { namespace: string; name: string } {
-  return { namespace: textAt(metadata, ['namespace']) ?? '', name: textAt(metadata, ['name']) ?? '' };
-}
-
 /** The usual fix points to `doctor`, which doesn't check an administrator's rights. */
 function ifForbidden(hint: string): (thrown: unknown) => never {
-  return (thrown) => {
-    if (hasStatus(thrown, HTTP.forbidden)) fail('forbidden', thrown.message, hint);
-    throw thrown;
-  };
+  return onStatus([HTTP.forbidden], ({ message }) => fail('forbidden', message, hint));
 }

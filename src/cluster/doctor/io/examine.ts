@@ -1,6 +1,7 @@
 import { asValue, Failure } from '../../../base/diagnostics/diagnostic.js';
 import { CONFIG_AUTOSCALER, CONFIG_NETWORK, SERVING_GROUP } from '../../../base/knative/names.js';
-import { type DataMap, listAt, mapAt, textAt, valueAt } from '../../../base/values.js';
+import { mapAt, valueAt } from '../../../base/values.js';
+import { isServed } from '../../api/list.js';
 import { API, pathOf } from '../../api/paths.js';
 import type { Client } from '../../api/transport/client.js';
 import { HTTP, hasStatus, RequestFailure } from '../../api/transport/errors.js';
@@ -46,36 +47,27 @@ export interface Namespaces {
 export async function checkCluster(client: Client, namespaces: Namespaces): Promise<DoctorCheck[]> {
   const knative = await checkKnative(client);
   if (knative.result === 'failed') return [knative];
-  const installation = await findInstallation(client, namespaces.knative);
+  // A KnativeServing only explains a flag that is off, so the checks go on if it can't be read.
+  const installations = await listInstallations(client, namespaces.knative).catch(asValue);
+  const installation = installations instanceof Failure ? undefined : installations[0];
   const [autoscaler, network, seal, permissions] = await Promise.all([
     readSettings(client, namespaces.knative, CONFIG_AUTOSCALER),
     readSettings(client, namespaces.knative, CONFIG_NETWORK),
     checkSeal(client, namespaces.dryRun, flagFix(installation)),
     Promise.all(NEEDS.map((need) => checkPermission(client, need, namespaces.apps))),
   ]);
-  const settings = checkSettings(
-    { [CONFIG_AUTOSCALER]: autoscaler, [CONFIG_NETWORK]: network },
-    installation,
-  );
-  return [knative, ...settings, { name: 'seal', ...seal }, ...permissions];
+  const settings = { [CONFIG_AUTOSCALER]: autoscaler, [CONFIG_NETWORK]: network };
+  return [knative, ...checkSettings(settings, installation), { name: 'seal', ...seal }, ...permissions];
 }
 
 async function checkKnative(client: Client): Promise<DoctorCheck> {
   const api = `${SERVING_GROUP}/${API.Service.version}`;
-  const discovery = await client.readIfPresent({ path: `/apis/${api}` });
-  const served = listAt(discovery, ['resources']).map((resource) => textAt(resource, ['name']));
   const { origin } = client.connection.server;
-  if (served.includes(API.Service.plural) && served.includes(API.Revision.plural)) {
+  if (await isServed(client, API.Service, API.Revision)) {
     return { name: 'knative', result: 'ok', message: `${origin} serves ${api}` };
   }
   const fix = 'Install Knative Serving, or choose another --context.';
   return { name: 'knative', result: 'failed', message: `${origin} doesn't serve ${api}`, fix };
-}
-
-/** It only explains a flag that is off, so the checks go on without it if it can't be read. */
-async function findInstallation(client: Client, namespace: string): Promise<DataMap | undefined> {
-  const installations = await listInstallations(client, namespace).catch(asValue);
-  return installations instanceof Failure ? undefined : installations[0];
 }
 
 async function readSettings(client: Client, namespace: string, name: string): Promise<ConfigReading> {
@@ -98,15 +90,10 @@ async function checkSeal(client: Client, namespace: string, fixForFlag: string):
     const message = `not allowed to ask: a dry run takes the right to create Services in ${namespace}`;
     return { result: 'unknown', message, fix: 'Run this once as someone who deploys apps, with their -n.' };
   }
+  const request = { method: 'POST', path: pathOf('Service', namespace), query: { dryRun: 'All' } } as const;
   const dryRun: DryRun = async (body) => {
-    const request = {
-      method: 'POST',
-      path: pathOf('Service', namespace),
-      query: { dryRun: 'All' },
-      body,
-    } as const;
     try {
-      await client.retry(() => client.connection.send(request, client.limits.signal), DRY_RUN_PATIENCE);
+      await client.retry(() => client.send({ ...request, body }), DRY_RUN_PATIENCE);
       return undefined;
     } catch (thrown) {
       if (!(thrown instanceof RequestFailure) || thrown.facts.transient) throw thrown;
@@ -127,11 +114,7 @@ async function isAllowed(client: Client, kind: Need['kind'], verb: string, names
   return valueAt(review, ['status', 'allowed']) === true;
 }
 
-async function checkPermission(
-  client: Client,
-  need: Need,
-  namespace: string | undefined,
-): Promise<DoctorCheck> {
+async function checkPermission(client: Client, need: Need, namespace?: string): Promise<DoctorCheck> {
   const { group, plural } = API[need.kind];
   const allowed = await Promise.all(need.verbs.map((verb) => isAllowed(client, need.kind, verb, namespace)));
   const lacking = need.verbs.filter((_, index) => !allowed[index]).join(', ');

@@ -35,10 +35,7 @@ export function writeRevision(
 // A list of one, in place of a get, so that kpark needs one verb fewer.
 async function isUnchanged(client: Client, { namespace, name, resourceVersion }: Service): Promise<boolean> {
   const services = servicesIn({ namespace, names: [name] });
-  const { objects } = readPage(
-    services,
-    await client.connection.send(services.request, client.limits.signal),
-  );
+  const { objects } = readPage(services, await client.send(services.request));
   return objects.some((current) => current.name === name && current.resourceVersion === resourceVersion);
 }
 
