@@ -4,25 +4,17 @@ import { HPA_CLASS } from '../base/knative/names.js';
 import { formatTime } from '../state/calendar/time.js';
 import type { Candidate } from './candidate.js';
 import { formatLength, lengthOf, MINUTE, type Period } from './period.js';
-import type { Usage } from './usage.js';
+import type { Explanation, History, Usage } from './usage.js';
 
 /** A restart of the autoscaler or of Prometheus leaves a hole, and few weeks pass without one. */
 const LONGEST_HOLE_MINUTES = 5;
 const MOST_UNWATCHED_SHARE = 0.005;
 
-export interface Explanation {
-  readonly message: string;
-  readonly fix?: string;
-}
-
-export interface Evidence {
+export interface Evidence extends History {
   readonly app: Candidate;
   readonly usage: Usage;
   /** By slot, the minutes in which a request would have been seen. */
   readonly watched: Uint8Array;
-  readonly period: Period;
-  readonly scrapeInterval: number | undefined;
-  readonly unfound: Explanation | undefined;
   /** By slot, the minutes that should have a sample. */
   readonly dueMinutes: readonly number[];
 }
@@ -33,9 +25,7 @@ interface Hole {
   minutes: number;
 }
 
-type Check = (evidence: Evidence) => Explanation | undefined;
-
-const BLIND_SPOTS = {
+const BLIND_SPOTS: Record<string, (evidence: Evidence) => Explanation | undefined> = {
   otherAutoscaler({ app: { otherClass } }) {
     if (otherClass === undefined) return undefined;
     return {
@@ -44,7 +34,7 @@ const BLIND_SPOTS = {
     };
   },
 
-  unfound: ({ unfound }) => unfound,
+  unfound: ({ whyNoSamples }) => whyNoSamples,
 
   metricsOff({ scrapeInterval }) {
     if (scrapeInterval !== undefined) return undefined;
@@ -91,7 +81,7 @@ const BLIND_SPOTS = {
   gaps(evidence) {
     const { period, usage } = evidence;
     const holes = holesOf(unwatchedMinutes(evidence));
-    const gap = holes.findLast(isGap);
+    const gap = holes.findLast(({ minutes }) => minutes > LONGEST_HOLE_MINUTES);
     if (gap) {
       const isPartial = [...usage.revisions.values()].some(
         ({ watched }) => (watched[gap.last] ?? 0) > (evidence.watched[gap.last] ?? 0),
@@ -103,11 +93,11 @@ const BLIND_SPOTS = {
     if (unwatched <= lengthOf(period) * MOST_UNWATCHED_SHARE) return undefined;
     return describeGap(`no data for ${formatLength(unwatched)} in all`, holes.at(-1)?.last ?? 0, period);
   },
-} satisfies Record<string, Check>;
+};
 
-/** The first that applies. Its `cause` is its name above. */
+/** The first blind spot that applies. `cause` is its key in BLIND_SPOTS. */
 export function findBlindSpot(evidence: Evidence): (Explanation & { readonly cause: string }) | undefined {
-  for (const [cause, check] of Object.entries<Check>(BLIND_SPOTS)) {
+  for (const [cause, check] of Object.entries(BLIND_SPOTS)) {
     const explanation = check(evidence);
     if (explanation) return { cause, ...explanation };
   }
@@ -121,10 +111,6 @@ export function unwatchedTime(evidence: Evidence): number {
 
 function unwatchedMinutes({ watched, dueMinutes }: Evidence): number[] {
   return dueMinutes.map((due, slot) => Math.max(0, due - (watched[slot] ?? 0)));
-}
-
-function isGap({ minutes }: Hole): boolean {
-  return minutes > LONGEST_HOLE_MINUTES;
 }
 
 function holesOf(missingMinutes: readonly number[]): Hole[] {

@@ -7,7 +7,7 @@ import type { RevisionUsage, Usage } from './usage.js';
 /** Pods that stay this long after the last request are held by a `min-scale`, and go only with the traffic. */
 const LONGEST_SCALE_DOWN = 15 * MINUTE;
 
-interface Sighted extends RevisionUsage {
+interface SeenRevision extends RevisionUsage {
   /** Knative numbers the Revisions that the user doesn't name. NaN for the others. */
   readonly number: number;
   readonly isRouted: boolean;
@@ -45,15 +45,15 @@ export function watchedMinutes(app: Candidate, usage: Usage, period: Period): Ui
 
 /** While a Revision is known to be the newest, its zeros mean that the app had scaled to zero or was stopped. */
 function spanAsNewest(
-  revision: Sighted,
-  next: Sighted | undefined,
+  revision: SeenRevision,
+  next: SeenRevision | undefined,
   { settledAt = Infinity }: Candidate,
   usage: Usage,
   period: Period,
 ): Span {
   const { firstSlot, number, isRouted } = revision;
   if (!next && isRouted) return [firstSlot, Infinity];
-  if (Number.isNaN(number) || heldPodsUnasked(revision, usage, period)) return NEVER;
+  if (Number.isNaN(number) || keptPodsWithoutRequests(revision, usage, period)) return NEVER;
   if (!next) return [firstSlot, Infinity];
   // A Revision in between that left no sample, as one of the HPA class does, took over at an unknown time.
   if (next.number !== number + 1) return NEVER;
@@ -61,21 +61,21 @@ function spanAsNewest(
   return [firstSlot, settled < 0 || isRouted ? next.firstSlot : Math.min(next.firstSlot, settled)];
 }
 
-function heldPodsUnasked({ hadPods }: Sighted, { requested }: Usage, { step }: Period): boolean {
+function keptPodsWithoutRequests({ hadPods }: SeenRevision, { requested }: Usage, { step }: Period): boolean {
   const last = hadPods.lastIndexOf(1);
   const quietSince = Math.max(requested.lastIndexOf(1, last), hadPods.lastIndexOf(0, last) + 1);
   return last >= 0 && (last - quietSince) * step > LONGEST_SCALE_DOWN;
 }
 
-function inOrderOfAge({ routedRevisions }: Candidate, { revisions }: Usage): Sighted[] {
-  const sighted = [...revisions].map(([name, revision]) => ({
+function inOrderOfAge({ routedRevisions }: Candidate, { revisions }: Usage): SeenRevision[] {
+  const seen = [...revisions].map(([name, revision]) => ({
     ...revision,
     number: Number(/-(\d+)$/.exec(name)?.[1]),
     isRouted: routedRevisions.includes(name),
     firstSlot: revision.watched.findIndex(Boolean),
   }));
-  const areNumbered = sighted.every(({ number }) => number >= 0);
-  return sighted
+  const areNumbered = seen.every(({ number }) => number >= 0);
+  return seen
     .filter(({ firstSlot }) => firstSlot >= 0)
     .sort((a, b) =>
       areNumbered

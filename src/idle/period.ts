@@ -8,7 +8,7 @@ export const WEEK = 7 * DAY;
 /** The newest samples may still be on their way to Prometheus. */
 const INGESTION_LAG = 30_000;
 
-/** The time that is judged, cut into slots. They lie on the clock's grid, so the outer two stick out. */
+/** The time that is judged, cut into slots. Slots end on round times, so the first and last reach outside it. */
 export interface Period {
   readonly start: Instant;
   readonly end: Instant;

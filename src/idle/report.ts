@@ -1,13 +1,13 @@
-import type { Diagnostic } from '../base/diagnostics/diagnostic.js';
 import type { ResourceRequests } from '../base/kube/resource-requests.js';
+import { byName } from '../cluster/fleet/identity.js';
 import type { Candidate } from './candidate.js';
+import { costOf, type Prices, type ResourceHours, resourceHours } from './cost.js';
 import { dueMinutesBySlot, type Period } from './period.js';
 import { type Advice, advise } from './proposals.js';
 import type { ProposedSchedule } from './timetable.js';
 import type { History } from './usage.js';
 import { type IdleVerdict, type Judgement, judge } from './verdict.js';
 import { type WallClock, wallClockOf } from './wall-clock.js';
-import { costOf, type Prices, type ResourceHours, rankByWaste, resourceHours } from './waste.js';
 
 export interface Inquiry {
   readonly apps: readonly Candidate[];
@@ -22,7 +22,6 @@ export interface Analysis extends Advice {
   readonly period: Period;
   readonly dueMinutes: readonly number[];
   readonly clock: WallClock;
-  readonly diagnostics: readonly Diagnostic[];
   readonly prices: Prices | undefined;
 }
 
@@ -46,24 +45,26 @@ export interface IdleEntry {
 }
 
 export function analyse({ apps, neighbours, history, timeZone, prices }: Inquiry): Analysis {
-  const { period, diagnostics = [] } = history;
+  const { period } = history;
   const clock = wallClockOf(period, timeZone);
   const advice = advise(rankByWaste(judge(apps, history, clock), prices), neighbours);
-  return { ...advice, period, dueMinutes: dueMinutesBySlot(period), clock, diagnostics, prices };
+  return { ...advice, period, dueMinutes: dueMinutesBySlot(period), clock, prices };
+}
+
+/** The most wasteful first: by money, then GPUs, CPU, memory and pods. `unknown` apps come last. */
+function rankByWaste(judgements: readonly Judgement[], prices: Prices = {}): Judgement[] {
+  const weightsOf = ({ app, idlePodHours }: Judgement): number[] => {
+    const held = resourceHours(app.resources, idlePodHours ?? 0);
+    return [costOf(held, prices), held.gpu, held.cpu, held.memory, idlePodHours ?? -1];
+  };
+  return judgements.toSorted((a, b) => {
+    const [left, right] = [weightsOf(a), weightsOf(b)];
+    return right.map((weight, index) => weight - (left[index] ?? 0)).find(Boolean) ?? byName(a.app, b.app);
+  });
 }
 
 export function entryOf(judgement: Judgement, prices: Prices | undefined): IdleEntry {
-  const {
-    app,
-    verdict,
-    idlePodHours,
-    savedPodHours,
-    schedule = null,
-    wake,
-    whileStopped,
-    message,
-    fix,
-  } = judgement;
+  const { app, verdict, idlePodHours, savedPodHours, wake, whileStopped, message, fix } = judgement;
   const saved = savedPodHours === undefined ? undefined : resourceHours(app.resources, savedPodHours);
   const worthOf = (held: ResourceHours | undefined): number | null =>
     held && prices ? hundredths(costOf(held, prices)) : null;
@@ -75,7 +76,7 @@ export function entryOf(judgement: Judgement, prices: Prices | undefined): IdleE
     requests: app.resources,
     // Scripts take a saving above 0 to mean `idle` or `part-time`.
     saving: worthOf(wake ? resourceHours(app.resources, 0) : saved),
-    schedule,
+    schedule: judgement.schedule ?? null,
     wakeAnyone: wake ? { saving: worthOf(saved) } : null,
     whileStopped: whileStopped
       ? {

@@ -1,5 +1,6 @@
 // From the requests that were seen to the hours of the week in which an app should run.
 
+import { groupBy } from '../base/values.js';
 import { lengthOf, type Period, WEEK } from './period.js';
 import { dayOf, HOURS_IN_WEEK, type WallClock, type WallHour } from './wall-clock.js';
 
@@ -38,7 +39,7 @@ export function timetableFor(requested: Uint8Array, period: Period, clock: WallC
   return withoutShortRests(spread([...needed], new Set(alikeDays)));
 }
 
-/** Runs whenever it was needed. A time of day that one of the alike days needed is open on all of them. */
+/** The app runs in each hour that needed it. An hour that one of `alikeDays` needed counts for all of them. */
 function spread(needed: readonly WallHour[], alikeDays: ReadonlySet<number>): Timetable {
   const isAlike = (hour: WallHour): boolean => alikeDays.has(weekdayOf(hour));
   const hoursOfWeek = new Set(needed.map((hour) => hour % HOURS_IN_WEEK));
@@ -88,11 +89,9 @@ export function scheduleOf(timetable: Timetable, timeZone: string): ProposedSche
 
 /** Times of day that fire on the same weekdays share an expression. */
 function expressionsFor(hoursOfWeek: readonly number[]): string | string[] {
-  const timesByDays = new Map<string, number[]>();
-  for (const time of new Set(hoursOfWeek.map((hour) => hour % 24))) {
-    const days = weekdayField(hoursOfWeek.filter((hour) => hour % 24 === time).map(dayOf));
-    timesByDays.set(days, [...(timesByDays.get(days) ?? []), time]);
-  }
+  const daysAt = (time: number): string =>
+    weekdayField(hoursOfWeek.filter((hour) => hour % 24 === time).map(dayOf));
+  const timesByDays = groupBy(new Set(hoursOfWeek.map((hour) => hour % 24)), daysAt);
   const expressions = [...timesByDays].map(([days, times]) => `0 ${listField(times)} * * ${days}`);
   return expressions.length > 1 ? expressions : expressions.join('');
 }

@@ -1,7 +1,4 @@
 import type { Diagnostic } from '../base/diagnostics/diagnostic.js';
-import { qualifiedName } from '../base/kube/object.js';
-import type { Explanation } from './blind-spots.js';
-import type { Candidate } from './candidate.js';
 import type { Period } from './period.js';
 
 /** What the gauges say of one app. Each list has a number for each slot of the period. */
@@ -27,6 +24,11 @@ export interface RevisionUsage {
   readonly hadPods: Uint8Array;
 }
 
+export interface Explanation {
+  readonly message: string;
+  readonly fix?: string;
+}
+
 export interface History {
   readonly period: Period;
   /** By the app's `namespace/name`. */
@@ -34,8 +36,8 @@ export interface History {
   /** The usual time between two scrapes of the autoscaler, in milliseconds. Undefined if there was none. */
   readonly scrapeInterval: number | undefined;
   /** Why no app has a sample, if Prometheus shows a cause. */
-  readonly unfound?: Explanation | undefined;
-  readonly diagnostics?: readonly Diagnostic[];
+  readonly whyNoSamples?: Explanation | undefined;
+  readonly diagnostics: readonly Diagnostic[];
 }
 
 /** The usage of an app of which nothing is known yet. */
@@ -48,17 +50,6 @@ export function blankUsage({ slots: { length } }: Period): Usage {
     freed: new Map(),
     calledWhileStopped: new Uint8Array(length),
   };
-}
-
-export function usageOf(app: Candidate, { usages, period }: History): Usage {
-  return usages.get(qualifiedName(app)) ?? blankUsage(period);
-}
-
-/** Adds the resource to `usage` if it isn't there yet. */
-export function freedIn({ freed, pods: { length } }: Usage, resource: string): Float64Array {
-  const amounts = freed.get(resource) ?? new Float64Array(length);
-  freed.set(resource, amounts);
-  return amounts;
 }
 
 /** Adds the Revision to `usage` if it isn't there yet. */

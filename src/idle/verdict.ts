@@ -1,11 +1,12 @@
 import { count } from '../base/diagnostics/wording.js';
+import { qualifiedName } from '../base/kube/object.js';
 import { formatTime } from '../state/calendar/time.js';
-import { type Evidence, type Explanation, findBlindSpot, unwatchedTime } from './blind-spots.js';
+import { type Evidence, findBlindSpot, unwatchedTime } from './blind-spots.js';
 import type { Candidate } from './candidate.js';
 import { watchedMinutes } from './coverage.js';
 import { dueMinutesBySlot, formatLength, HOUR, hoursBySlot, lengthOf, WEEK } from './period.js';
 import { type ProposedSchedule, runsAt, scheduleOf, timetableFor } from './timetable.js';
-import { type History, type Usage, usageOf } from './usage.js';
+import { blankUsage, type Explanation, type History, type Usage } from './usage.js';
 import { HOURS_IN_WEEK, type WallClock } from './wall-clock.js';
 import { type StoppedTime, whileStopped } from './while-stopped.js';
 
@@ -50,18 +51,13 @@ export interface Judgement extends Explanation {
 type Conclusion = Omit<Judgement, 'app' | 'usage' | 'watched' | 'whileStopped'>;
 
 export function judge(apps: readonly Candidate[], history: History, clock: WallClock): Judgement[] {
-  const { period, scrapeInterval, unfound } = history;
+  const { period, usages } = history;
   const [dueMinutes, slotHours] = [dueMinutesBySlot(period), hoursBySlot(period)];
   return apps.map((app) => {
-    const usage = usageOf(app, history);
-    const watched = watchedMinutes(app, usage, period);
-    return {
-      app,
-      usage,
-      watched,
-      whileStopped: whileStopped(usage, period),
-      ...judgeApp({ app, usage, watched, period, scrapeInterval, unfound, dueMinutes }, slotHours, clock),
-    };
+    const usage = usages.get(qualifiedName(app)) ?? blankUsage(period);
+    const seen = { app, usage, watched: watchedMinutes(app, usage, period) };
+    const conclusion = judgeApp({ ...history, ...seen, dueMinutes }, slotHours, clock);
+    return { ...seen, ...conclusion, whileStopped: whileStopped(usage, period) };
   });
 }
 
@@ -72,13 +68,9 @@ function judgeApp(evidence: Evidence, slotHours: readonly number[], clock: WallC
   const isWorthwhile = (podHours: number): boolean =>
     podHours >= (lengthOf(period) / HOUR) * LEAST_WORTHWHILE_SHARE;
   const idlePodHours = podHoursWhere((slot) => !usage.requested[slot]);
-  const busy = (cause: string, explanation: Explanation): Conclusion => ({
-    verdict: 'busy',
-    cause,
-    idlePodHours,
-    savedPodHours: 0,
-    ...explanation,
-  });
+  const busy = (cause: string, explanation: Explanation): Conclusion => {
+    return { verdict: 'busy', cause, idlePodHours, savedPodHours: 0, ...explanation };
+  };
 
   if (app.stopped) return { ...busy('stopped', STOPPED), idlePodHours: 0 };
   const blindSpot = findBlindSpot(evidence);
@@ -109,13 +101,8 @@ function judgeApp(evidence: Evidence, slotHours: readonly number[], clock: WallC
   // Sampling matters only in the hours in which the schedule would stop the app.
   if (usage.sampled.some((isSampled, slot) => isSampled && isOff(slot))) return SAMPLED;
   const message = `needed for ${count(timetable.filter(Boolean).length, 'hour')} of the week's ${HOURS_IN_WEEK}`;
-  return {
-    verdict: 'part-time',
-    idlePodHours,
-    savedPodHours,
-    schedule: scheduleOf(timetable, clock.timeZone),
-    message,
-  };
+  const schedule = scheduleOf(timetable, clock.timeZone);
+  return { verdict: 'part-time', idlePodHours, savedPodHours, schedule, message };
 }
 
 function describeIdle(evidence: Evidence): string {

@@ -1,7 +1,8 @@
 // What an app's stops have saved, by the reconciler's gauge, and whether anyone called meanwhile.
+
+import { type ResourceHours, resourceHours } from './cost.js';
 import { HOUR, hoursBySlot, MINUTE, type Period } from './period.js';
 import type { Usage } from './usage.js';
-import { type ResourceHours, resourceHours } from './waste.js';
 
 export interface StoppedTime {
   readonly hours: number;
@@ -18,7 +19,7 @@ export function whileStopped(
 ): StoppedTime | undefined {
   const minutes = freed.get('minutes');
   if (!minutes) return undefined;
-  // The outer slots stick out of the period.
+  // The first and the last slot lie partly outside the period, and that part must not count.
   const hoursPerMinute = hoursBySlot(period).map((hours, slot) =>
     Math.min(MINUTE / HOUR, hours / (minutes[slot] || 1)),
   );

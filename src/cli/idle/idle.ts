@@ -2,15 +2,15 @@ import { fail } from '../../base/diagnostics/diagnostic.js';
 import { limitsOf } from '../../cluster/api/session.js';
 import type { Scope } from '../../cluster/fleet/scope.js';
 import type { Candidate } from '../../idle/candidate.js';
-import { readAddress } from '../../idle/io/address.js';
+import type { Prices } from '../../idle/cost.js';
 import type { Prometheus } from '../../idle/io/answer.js';
-import { analyseApps, readLiveApps, readSavedApps } from '../../idle/io/apps.js';
+import { pickNamed, readLiveApps, readSavedApps } from '../../idle/io/apps.js';
+import { readAddress, readSelector } from '../../idle/io/flags.js';
+import { readHistory } from '../../idle/io/history.js';
 import { connectByService } from '../../idle/io/prometheus-by-service.js';
 import { connectByUrl } from '../../idle/io/prometheus-by-url.js';
-import { readSelector } from '../../idle/io/selector.js';
-import { DAY, MINUTE } from '../../idle/period.js';
-import { entryOf } from '../../idle/report.js';
-import type { Prices } from '../../idle/waste.js';
+import { DAY, MINUTE, periodOf } from '../../idle/period.js';
+import { analyse, entryOf } from '../../idle/report.js';
 import { checkSchedule } from '../../state/calendar/check.js';
 import { readDuration } from '../../state/calendar/time.js';
 import { type Options, questionOf } from '../cluster/options.js';
@@ -37,13 +37,11 @@ export async function idle(names: readonly string[], options: IdleOptions): Prom
   const timeZone = checkTimeZone(options.timeZone);
   const prices = options.price === undefined ? undefined : parsePrices(options.price);
 
-  async function report(
-    scope: Scope,
-    neighbours: readonly Candidate[],
-    prometheus: Prometheus,
-  ): Promise<void> {
-    const analysis = await analyseApps(neighbours, prometheus, { scope, selector, length, timeZone, prices });
-    printDiagnostics(analysis.diagnostics);
+  async function report(scope: Scope, neighbours: Candidate[], prometheus: Prometheus): Promise<void> {
+    const apps = pickNamed(neighbours, scope);
+    const history = await readHistory(prometheus, apps, { ...scope, selector }, periodOf(length, Date.now()));
+    const analysis = analyse({ apps, neighbours, history, timeZone, prices });
+    printDiagnostics(history.diagnostics);
     const entries = analysis.judgements.map((judgement) => entryOf(judgement, prices));
     if (options.output !== 'table') printReport(options.output, { apps: entries }, () => []);
     else if (entries.length > 0) print(drawReport(analysis, scope, process.stdout));

@@ -2,12 +2,13 @@ import { printable } from '../../base/diagnostics/format.js';
 import { count } from '../../base/diagnostics/wording.js';
 import { qualifiedName } from '../../base/kube/object.js';
 import { formatRequests } from '../../base/kube/resource-requests.js';
+import { groupBy } from '../../base/values.js';
 import type { Scope } from '../../cluster/fleet/scope.js';
+import { costOf, type ResourceHours, resourceHours } from '../../idle/cost.js';
 import { formatLength, lengthOf, WEEK } from '../../idle/period.js';
 import type { Proposal } from '../../idle/proposals.js';
 import { type Analysis, entryOf } from '../../idle/report.js';
 import type { IdleVerdict, Judgement } from '../../idle/verdict.js';
-import { costOf, totalSaved } from '../../idle/waste.js';
 import { isModelKind } from '../../kinds/kserve/model.js';
 import { flowText } from '../../yaml/write.js';
 import { type Colour, paint } from '../output.js';
@@ -24,10 +25,10 @@ const MOST_NAMES_IN_NOTE = 5;
 /** Without `revisions.keep`, the first night would delete every Revision to roll back to. */
 const KEPT_REVISIONS = 10;
 
-/** The table, then what is in doubt, then what to paste. */
+/** The table, then the notes, then the commands and rules to paste. */
 export function drawReport(analysis: Analysis, { namespace }: Scope, stream: NodeJS.WriteStream): string {
   const { proposals } = analysis;
-  // Of an app that is stopped now, the part on stops says all that there is to say.
+  // An app that is stopped now is listed only under "While stopped".
   const judgements = analysis.judgements.filter(({ app, whileStopped }) => !(app.stopped && whileStopped));
   const judged = { ...analysis, judgements };
   const titled = (title: string, lines: readonly string[]): string[] =>
@@ -126,14 +127,11 @@ function linesOf(rows: Rows): string[] {
 
 /** Apps with the same remark share a note. */
 function notesOn(judgements: readonly Judgement[], nameOf: (judgement: Judgement) => string): string[] {
-  const groups = new Map<string, Judgement[]>();
-  for (const judgement of judgements.filter(({ fix }) => fix)) {
-    groups.set(judgement.message, [...(groups.get(judgement.message) ?? []), judgement]);
-  }
-  return [...groups].flatMap(([message, group]) => {
+  const withFix = judgements.filter(({ fix }) => fix);
+  return [...groupBy(withFix, ({ message }) => message)].flatMap(([message, group]) => {
     const names = group.slice(0, MOST_NAMES_IN_NOTE).map(nameOf).join(', ');
     const more = group.length > MOST_NAMES_IN_NOTE ? ` and ${group.length - MOST_NAMES_IN_NOTE} more` : '';
-    return [`  ${names}${more}: ${message}`, `    fix: ${group[0]?.fix}`];
+    return [`  ${names}${more}: ${message}`, `    fix: ${group[0].fix}`];
   });
 }
 
@@ -156,8 +154,11 @@ function summaryOf({ judgements, proposals, period, prices }: Analysis): string[
   const since = formatLength(lengthOf(period));
   if (proposals.length === 0)
     return [`Nothing to propose for ${count(judgements.length, 'app')} over the last ${since}.`];
-  const saved = totalSaved(judgements);
-  const held = Object.entries({ pod: saved.pods, core: saved.cpu, GiB: saved.memory, GPU: saved.gpu })
+  const each = judgements.map(({ app, savedPodHours = 0 }) => resourceHours(app.resources, savedPodHours));
+  const total = (key: keyof ResourceHours): number => each.reduce((sum, hours) => sum + hours[key], 0);
+  const saved = { cpu: total('cpu'), memory: total('memory'), gpu: total('gpu') };
+  const pods = judgements.reduce((sum, { savedPodHours = 0 }) => sum + savedPodHours, 0);
+  const held = Object.entries({ pod: pods, core: saved.cpu, GiB: saved.memory, GPU: saved.gpu })
     .filter(([, hours]) => hours > 0)
     .map(([unit, hours]) => `${amount(hours)} ${unit}-hours`);
   const worth = prices ? `, worth ${money(costOf(saved, prices))}` : '';

@@ -9,29 +9,6 @@ import type { Client } from '../../cluster/api/transport/client.js';
 import { HTTP, onStatus } from '../../cluster/api/transport/errors.js';
 import type { Scope } from '../../cluster/fleet/scope.js';
 import { type Candidate, candidatesIn } from '../candidate.js';
-import { periodOf } from '../period.js';
-import { type Analysis, analyse, type Inquiry } from '../report.js';
-import type { Prometheus } from './answer.js';
-import { readHistory } from './history.js';
-
-export interface IdleQuestion extends Pick<Inquiry, 'timeZone' | 'prices'> {
-  readonly scope: Scope;
-  /** Label matchers for each query. */
-  readonly selector: string | undefined;
-  /** How far to look back, in milliseconds. */
-  readonly length: number;
-}
-
-/** Judges the scope's apps by what Prometheus has on them. `neighbours` are all the apps of its namespaces. */
-export async function analyseApps(
-  neighbours: readonly Candidate[],
-  prometheus: Prometheus,
-  { scope, selector, length, timeZone, prices }: IdleQuestion,
-): Promise<Analysis> {
-  const apps = pickNamed(neighbours, scope);
-  const history = await readHistory(prometheus, apps, { ...scope, selector }, periodOf(length, Date.now()));
-  return analyse({ apps, neighbours, history, timeZone, prices });
-}
 
 export function readSavedApps(path: string, { namespace }: Scope): Candidate[] {
   return candidatesIn(readSavedList(path)).filter(
@@ -49,7 +26,7 @@ export async function readLiveApps(client: Client, { namespace }: Scope): Promis
   return candidatesIn([...services.objects, settings]);
 }
 
-function pickNamed(apps: readonly Candidate[], { namespace, names }: Scope): readonly Candidate[] {
+export function pickNamed(apps: readonly Candidate[], { namespace, names }: Scope): readonly Candidate[] {
   if (!names) return apps;
   const missing = names.filter((name) => !apps.some((app) => app.name === name));
   if (missing.length === 0) return apps.filter(({ name }) => names.includes(name));

@@ -5,7 +5,7 @@ import { textAt } from '../../base/values.js';
 import type { Instant } from '../../state/calendar/time.js';
 import type { Candidate } from '../candidate.js';
 import { DAY, type Period } from '../period.js';
-import { blankUsage, freedIn, type History, revisionIn, type Usage } from '../usage.js';
+import { blankUsage, type History, revisionIn, type Usage } from '../usage.js';
 import { type Prometheus, type Series, seriesIn } from './answer.js';
 import {
   type AppLabels,
@@ -13,26 +13,26 @@ import {
   type Focus,
   lookalikesQuery,
   NAMINGS,
-  type Naming,
   type Query,
   queriesFor,
   RECONCILER,
   sourcesQuery,
   stopQueries,
 } from './queries.js';
-import { clusterWarnings, whyUnfound } from './survey.js';
+import { clusterWarnings, whyNoSamples } from './survey.js';
 
 const QUERIES_AT_ONCE = 4;
-const POINTS_OF_GLANCE = 50;
+const COARSE_POINTS = 50;
 
 type SlotReader = (slot: number, value: number) => void;
 
 type Range = Record<'start' | 'end' | 'step', string>;
 
+/** One request to Prometheus. `take` gets each series of the answer. */
 interface Question {
-  readonly query: Query;
-  readonly naming: AppLabels;
+  readonly query: string;
   readonly range: Range;
+  readonly take: (series: Series) => void;
 }
 
 /** Asks for a day at a time, which keeps each query far below Prometheus' limits on points and samples. */
@@ -45,41 +45,41 @@ export async function readHistory(
   const usages = new Map(apps.map((app) => [qualifiedName(app), blankUsage(period)]));
   const scrapes = new Array<number>(period.slots.length).fill(0);
 
-  function readerOf(
-    { measure }: Query,
-    naming: AppLabels & Partial<Naming>,
-    { labels }: Series,
-  ): SlotReader | undefined {
-    if (measure === 'scrapes') return (slot, count) => (scrapes[slot] = Math.max(scrapes[slot] ?? 0, count));
+  const takeScrapes: SlotReader = (slot, count) => (scrapes[slot] = Math.max(scrapes[slot] ?? 0, count));
+
+  function record({ measure }: Query, naming: AppLabels, { labels, points }: Series): void {
     const label = (name = ''): string => textAt(labels, [name]) ?? '';
     const usage = usages.get(
       qualifiedName({ namespace: label(naming.namespace), name: label(naming.service) }),
     );
-    return usage && usageReader(measure, usage, label(measure === 'freed' ? 'resource' : naming.revision));
+    const part = label(measure === 'freed' ? 'resource' : naming.revision);
+    const read = measure === 'scrapes' ? takeScrapes : usage && usageReader(measure, usage, part);
+    if (!read) return;
+    for (const [time, value] of points) read(slotAt(time * 1000, period, prometheus), Number(value));
   }
-
-  const read = (questions: readonly Question[]): Promise<void> =>
-    askAll(prometheus, questions, ({ query, naming }, series) => {
-      const reader = readerOf(query, naming, series);
-      if (!reader) return;
-      for (const [time, value] of series.points)
-        reader(slotAt(time * 1000, period, prometheus), Number(value));
-    });
   const daily = (naming: AppLabels, queries: readonly Query[]): Question[] =>
-    daysOf(period).flatMap((range) => queries.map((query) => ({ range, naming, query })));
+    daysOf(period).flatMap((range) =>
+      queries.map((each) => ({
+        query: each.expression,
+        range,
+        take: (found) => record(each, naming, found),
+      })),
+    );
 
-  await read([
+  await askAll(prometheus, [
     ...NAMINGS.flatMap((naming) => daily(naming, queriesFor(naming, focus, period.step))),
     ...daily(RECONCILER, stopQueries(focus, period.step)),
   ]);
   if ([...usages.values()].some(({ freed }) => freed.size > 0)) {
-    await read(NAMINGS.flatMap((naming) => daily(naming, [calledQuery(naming, focus, period.step)])));
+    const calls = NAMINGS.flatMap((naming) => daily(naming, [calledQuery(naming, focus, period.step)]));
+    await askAll(prometheus, calls);
   }
 
-  async function survey(expressions: readonly string[]): Promise<Series[]> {
+  async function survey(queries: readonly string[]): Promise<Series[]> {
     const found: Series[] = [];
-    const questions = expressions.map((expression) => ({ query: { expression }, range: glanceAt(period) }));
-    await askAll(prometheus, questions, (_, series) => found.push(series));
+    const take = (series: Series): void => void found.push(series);
+    const questions = queries.map((query) => ({ query, range: coarseRange(period), take }));
+    await askAll(prometheus, questions);
     return found;
   }
   const isBlank = [...usages.values()].every(({ revisions }) => revisions.size === 0);
@@ -88,36 +88,29 @@ export async function readHistory(
     period,
     usages,
     scrapeInterval: usualInterval(scrapes, period),
-    unfound: isBlank ? whyUnfound(await survey([lookalikesQuery(focus)]), focus.selector) : undefined,
+    whyNoSamples: isBlank ? whyNoSamples(await survey([lookalikesQuery(focus)]), focus.selector) : undefined,
     diagnostics: clusterWarnings(await survey(sources)),
   };
 }
 
-async function askAll<Asked extends { query: Pick<Query, 'expression'>; range: Range }>(
-  prometheus: Prometheus,
-  questions: readonly Asked[],
-  take: (question: Asked, series: Series) => void,
-): Promise<void> {
+async function askAll(prometheus: Prometheus, questions: readonly Question[]): Promise<void> {
   const ending = new AbortController();
-  const ask = async (question: Asked): Promise<void> => {
-    const answer = await prometheus.queryRange(
-      { query: question.query.expression, ...question.range },
-      ending.signal,
-    );
-    for (const series of seriesIn(answer, prometheus)) take(question, series);
-  };
+  const ask = async ({ query, range, take }: Question): Promise<void> =>
+    seriesIn(await prometheus.queryRange({ query, ...range }, ending.signal), prometheus).forEach(take);
   // After one failure the other queries are of no use.
   await pMap(questions, ask, { concurrency: QUERIES_AT_ONCE }).finally(() => ending.abort());
 }
 
 /** `part` is the Revision or the resource that the series is about. */
 function usageReader(measure: Exclude<Query['measure'], 'scrapes'>, usage: Usage, part: string): SlotReader {
-  const { requested, sampled, calledWhileStopped, pods } = usage;
+  const { requested, sampled, calledWhileStopped, pods, freed } = usage;
   if (measure === 'load') return (slot) => (requested[slot] = 1);
   if (measure === 'sampled') return (slot) => (sampled[slot] = 1);
   if (measure === 'called') return (slot) => (calledWhileStopped[slot] = 1);
   if (measure === 'stopped' || measure === 'freed') {
-    const amounts = freedIn(usage, measure === 'stopped' ? 'minutes' : part);
+    const resource = measure === 'stopped' ? 'minutes' : part;
+    const amounts = freed.get(resource) ?? new Float64Array(pods.length);
+    freed.set(resource, amounts);
     return (slot, amount) => (amounts[slot] = amount);
   }
   const { watched, hadPods } = revisionIn(usage, part);
@@ -130,8 +123,8 @@ function usageReader(measure: Exclude<Query['measure'], 'scrapes'>, usage: Usage
 }
 
 /** The whole period, at a few of its slots. */
-function glanceAt({ slots, step }: Period): Range {
-  const stride = Math.ceil(slots.length / POINTS_OF_GLANCE) * step;
+function coarseRange({ slots, step }: Period): Range {
+  const stride = Math.ceil(slots.length / COARSE_POINTS) * step;
   return rangeOf(slots[0] ?? 0, slots.at(-1) ?? 0, stride);
 }
 

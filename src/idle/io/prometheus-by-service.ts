@@ -1,8 +1,8 @@
 import { fail } from '../../base/diagnostics/diagnostic.js';
 import type { Client } from '../../cluster/api/transport/client.js';
 import { HTTP, RequestFailure } from '../../cluster/api/transport/errors.js';
-import { QUERY_RANGE, type ServiceAddress } from './address.js';
 import type { Prometheus } from './answer.js';
+import { QUERY_RANGE, type ServiceAddress } from './flags.js';
 
 /** Prometheus behind the API server's service proxy. */
 export function connectByService(address: ServiceAddress, client: Client): Prometheus {

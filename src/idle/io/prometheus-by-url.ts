@@ -7,8 +7,8 @@ import type { Limits } from '../../cluster/api/transport/client.js';
 import { HTTP } from '../../cluster/api/transport/errors.js';
 import { parseJson, sendHttp } from '../../cluster/api/transport/http.js';
 import { routeTo } from '../../cluster/api/transport/route.js';
-import { QUERY_RANGE, type UrlAddress } from './address.js';
 import { notPrometheus, type Prometheus } from './answer.js';
+import { QUERY_RANGE, type UrlAddress } from './flags.js';
 
 const SHORTEST_SECRET = 4;
 

@@ -16,6 +16,7 @@ export interface Focus extends Scope {
 export interface AppLabels {
   readonly namespace: string;
   readonly service: string;
+  readonly revision?: string;
 }
 
 const FREED = 'kpark_freed';
@@ -93,12 +94,10 @@ export function stopQueries(focus: Focus, step: number): Query[] {
   const perMinute = (gauge: string, labels: string): string =>
     `(max by (${labels}) (${stillThere(gauge)}))[${minutesOfSlot(step)}]`;
   const app = `${RECONCILER.namespace}, ${RECONCILER.service}`;
+  const freed = FREED + matchersFor(RECONCILER, focus);
   return [
     { measure: 'stopped', expression: `count_over_time(${perMinute(stoppedGauge(focus), app)})` },
-    {
-      measure: 'freed',
-      expression: `sum_over_time(${perMinute(FREED + matchersFor(RECONCILER, focus), `${app}, resource`)})`,
-    },
+    { measure: 'freed', expression: `sum_over_time(${perMinute(freed, `${app}, resource`)})` },
   ];
 }
 
@@ -115,10 +114,8 @@ export function calledQuery(naming: Naming, focus: Focus, step: number): Query {
   // This looks further back, since a start's new Revision may be seen before the reconciler sees the start.
   const wasEmpty = `${naming.pods}${matchers} offset 210s == 0`;
   const called = `(${loaded}) and on (${app}) ${wasStopped} and on (${app}, ${revision}) ${wasEmpty}`;
-  return {
-    measure: 'called',
-    expression: `count_over_time((count by (${app}) (${called}))[${minutesOfSlot(step)}])`,
-  };
+  const expression = `count_over_time((count by (${app}) (${called}))[${minutesOfSlot(step)}])`;
+  return { measure: 'called', expression };
 }
 
 /** Gives the labels that say where the pod gauge was scraped. */

@@ -3,7 +3,7 @@ import { type Diagnostic, warning } from '../../base/diagnostics/diagnostic.js';
 import { listOf } from '../../base/diagnostics/wording.js';
 import { SERVING_NAMESPACE } from '../../base/knative/names.js';
 import { textAt } from '../../base/values.js';
-import type { Explanation } from '../blind-spots.js';
+import type { Explanation } from '../usage.js';
 import type { Series } from './answer.js';
 import { NAMINGS } from './queries.js';
 
@@ -31,10 +31,7 @@ export function clusterWarnings(sources: readonly Series[]): Diagnostic[] {
 }
 
 /** Why no app has a sample, as far as `lookalikes` tell: the series whose name is like the pod gauge's. */
-export function whyUnfound(
-  lookalikes: readonly Series[],
-  selector: string | undefined,
-): Explanation | undefined {
+export function whyNoSamples(lookalikes: readonly Series[], selector?: string): Explanation | undefined {
   if (lookalikes.length === 0) {
     if (selector === undefined) return undefined;
     return {

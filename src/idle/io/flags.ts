@@ -1,4 +1,4 @@
-// What `--prometheus` and `--prometheus-header` say. No message quotes them, since they can hold credentials.
+// Reads the `--prometheus` flags. No message quotes the address or a header, since they can hold credentials.
 import { fail } from '../../base/diagnostics/diagnostic.js';
 
 export interface UrlAddress {
@@ -16,6 +16,8 @@ export const QUERY_RANGE = '/api/v1/query_range';
 
 const SERVICE = /^([a-z0-9-]+)\/([a-z0-9-]+):([a-z0-9-]+)$/;
 const HEADER = /^([\w!#$%&'*+.^`|~-]+):([\t\x20-\x7e]*)$/;
+const MATCHER = String.raw`\s*[a-zA-Z_]\w*\s*(?:=~?|![=~])\s*(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')\s*`;
+const MATCHERS = new RegExp(`^${MATCHER}(?:,${MATCHER})*$`);
 
 export function readAddress(where: string, headers: readonly string[]): UrlAddress | ServiceAddress {
   if (/^https?:\/\//i.test(where) && URL.canParse(where)) {
@@ -38,4 +40,12 @@ function readHeader(header: string, index: number): [string, string] {
   if (name && value?.trim()) return [name.toLowerCase(), value.trim()];
   const fix = 'Write it like "Authorization: Bearer TOKEN", on one line and in ASCII.';
   return fail('bad-usage', `--prometheus-header number ${index + 1} isn't a name, a colon and a value`, fix);
+}
+
+/** Label matchers without their braces. Anything else is refused, since it would become part of each query. */
+export function readSelector(text: string): string {
+  const matchers = text.trim().replace(/^\{(.*)\}$/s, '$1');
+  if (MATCHERS.test(matchers)) return matchers;
+  const fix = `Write it like 'cluster="live"' or 'cluster="live",region=~"eu-.*"', with both kinds of quotes.`;
+  return fail('bad-usage', `--prometheus-selector ${text} isn't a list of label matchers`, fix);
 }
