@@ -94,7 +94,7 @@ export function isEmpty(value: Data): boolean {
   return value === null || (typeof value === 'object' && Object.keys(value).length === 0);
 }
 
-export function isSingleValue(value: Data): boolean {
+export function isSingleValue(value: Data): value is Exclude<Data, object> {
   return value === null || typeof value !== 'object';
 }
 

@@ -74,11 +74,6 @@ export const SETTING = {
   legacyRolloutDuration: 'rolloutDuration',
 } as const;
 
-/** The Kubernetes Service that Knative puts in front of a traffic tag, by its default `tag-template`. */
-export function tagServiceName(tag: string, service: string): string {
-  return `${tag}-${service}`;
-}
-
 /** Reads a boolean setting as Knative does, by Go's `strconv.ParseBool`. */
 export function readFlag(value: unknown): boolean | undefined {
   if (/^(1|t|T|true|True|TRUE)$/.test(String(value))) return true;

@@ -2,7 +2,7 @@
 
 import { groupOf, typeOf } from '../kube/object.js';
 import { type Data, textAt } from '../values.js';
-import { SERVING_GROUP, tagServiceName } from './names.js';
+import { SERVING_GROUP } from './names.js';
 
 /** A name by which requests reach a Service. */
 export interface Address {
@@ -34,9 +34,9 @@ export function addressOfHost(host: string): Address | undefined {
   return name ? { name, namespace, isDoubtful: namespace !== undefined && rest !== '.svc' } : undefined;
 }
 
-/** A Service answers under its own name, and under one for each traffic tag. */
+/** A Service answers under its own name, and under one for each traffic tag, by Knative's default `tag-template`. */
 export function namesOfService(name: string, tags: readonly string[]): string[] {
-  return [name, ...tags.map((tag) => tagServiceName(tag, name))];
+  return [name, ...tags.map((tag) => `${tag}-${name}`)];
 }
 
 /** Fills in a `urlTemplate`. Undefined if it needs a namespace and the app's is unknown. */

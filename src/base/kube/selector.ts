@@ -7,28 +7,24 @@ interface Requirement {
 }
 
 /** A Kubernetes label selector, as `kubectl -l` takes it. */
-export type Selector = readonly Requirement[];
+type Selector = readonly Requirement[];
 
 const LONGEST_SELECTOR = 4096;
+const COMMA_OUTSIDE_PARENTHESES = /,(?![^(]*\))/;
 const TOKEN = /==|!=|[=!(),<>]|[^\s=!(),<>]+/g;
 const NAME = '[A-Za-z0-9](?:[\\w.-]{0,61}[A-Za-z0-9])?';
 const KEY = new RegExp(`^(?:[a-z0-9](?:[a-z0-9.-]{0,251}[a-z0-9])?/)?${NAME}$`);
 const VALUE = new RegExp(`^(?:${NAME})?$`);
 
 export function parseSelector(text: string, place?: Place): Selector {
-  const refuse = (cause: string): never =>
-    fail(
-      'bad-selector',
-      `the selector ${cause}`,
-      'Write it as for kubectl -l, such as "env=preview,tier!=db" or "env in (dev, test)".',
-      place,
-    );
+  const fix = 'Write it as for kubectl -l, such as "env=preview,tier!=db" or "env in (dev, test)".';
+  const refuse = (cause: string): never => fail('bad-selector', `the selector ${cause}`, fix, place);
   if (text.length > LONGEST_SELECTOR) refuse(`is longer than ${LONGEST_SELECTOR} characters`);
-  return splitClauses(text.match(TOKEN) ?? []).map(
-    (tokens) =>
-      parseRequirement(tokens) ??
-      refuse(tokens.length > 0 ? `has an invalid part, "${tokens.join(' ')}"` : 'has an empty part'),
-  );
+  return text.split(COMMA_OUTSIDE_PARENTHESES).map((clause) => {
+    const tokens = clause.match(TOKEN);
+    if (!tokens) return refuse('has an empty part');
+    return parseRequirement(tokens) ?? refuse(`has an invalid part, "${tokens.join(' ')}"`);
+  });
 }
 
 export function selects(selector: Selector, labels: DataMap): boolean {
@@ -53,17 +49,6 @@ export function matchesLabelSelector(selector: DataMap, labels: DataMap): boolea
   );
 }
 
-function splitClauses(tokens: readonly string[]): string[][] {
-  const clauses: string[][] = [[]];
-  let inParentheses = false;
-  for (const token of tokens) {
-    if (token === '(' || token === ')') inParentheses = token === '(';
-    if (token === ',' && !inParentheses) clauses.push([]);
-    else clauses.at(-1)?.push(token);
-  }
-  return clauses;
-}
-
 function parseRequirement(tokens: readonly string[]): Requirement | undefined {
   const negated = tokens[0] === '!';
   const [key = '', operator, ...operands] = tokens.slice(negated ? 1 : 0);
@@ -74,34 +59,18 @@ function parseRequirement(tokens: readonly string[]): Requirement | undefined {
 }
 
 function parseComparison(operator: string, operand: string): Requirement['accepts'] | undefined {
-  const among = (values: readonly string[], wanted: boolean): Requirement['accepts'] | undefined =>
-    values.every((value) => VALUE.test(value))
-      ? (value) => (value !== undefined && values.includes(value)) === wanted
-      : undefined;
-
-  switch (operator) {
-    case '=':
-    case '==':
-    case '!=':
-      return among([operand], operator !== '!=');
-    case 'in':
-    case 'notin': {
-      const values = /^\((.*)\)$/.exec(operand)?.[1]?.split(',');
-      return (
-        values &&
-        among(
-          values.map((value) => value.trim()),
-          operator === 'in',
-        )
-      );
-    }
-    case '>':
-    case '<': {
-      if (!/^\d+$/.test(operand)) return undefined;
-      const side = operator === '>' ? 1 : -1;
-      return (value = '') => /^\d+$/.test(value) && Math.sign(Number(value) - Number(operand)) === side;
-    }
-    default:
-      return undefined;
+  if (operator === '>' || operator === '<') {
+    if (!/^\d+$/.test(operand)) return undefined;
+    const side = operator === '>' ? 1 : -1;
+    return (value = '') => /^\d+$/.test(value) && Math.sign(Number(value) - Number(operand)) === side;
   }
+  const values = valuesAfter(operator, operand)?.map((value) => value.trim());
+  if (!values?.every((value) => VALUE.test(value))) return undefined;
+  const isWanted = operator !== '!=' && operator !== 'notin';
+  return (value) => (value !== undefined && values.includes(value)) === isWanted;
+}
+
+function valuesAfter(operator: string, operand: string): string[] | undefined {
+  if (operator === 'in' || operator === 'notin') return /^\((.*)\)$/.exec(operand)?.[1]?.split(',');
+  return ['=', '==', '!='].includes(operator) ? [operand] : undefined;
 }

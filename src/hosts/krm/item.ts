@@ -1,7 +1,7 @@
 import type { Data } from '../../base/values.js';
 import { applyEdits, replace, type TextEdit } from '../../yaml/edit/text-edit.js';
 import { toData } from '../../yaml/parse/to-data.js';
-import { type Entry, type Node, type Span, walk } from '../../yaml/tree.js';
+import { type Entry, type Node, walk } from '../../yaml/tree.js';
 import { spelledOut } from '../../yaml/write.js';
 
 /** An object of a ResourceList, with its own text as a document that can stand alone. */
@@ -10,17 +10,15 @@ export interface Item {
   readonly text: string;
 }
 
-/** Cut, not written again, so that comments and the spelling of every value reach the output. */
+/** The item's text is cut from the list, not serialized again, so that comments and the spelling of every value reach the output. */
 export function cutOut(text: string, { afterIndicator, value, data = toData(value) }: Entry): Item {
   if (value.kind !== 'map') return { data, text: `${spelledOut(value, text)}\n` };
-  if (value.flow) return { data, text: `${withoutOuterAliases(text, value, value)}\n` };
+  if (value.flow) return { data, text: `${withoutOuterAliases(text, value, value.end)}\n` };
 
   const column = value.start - (text.lastIndexOf('\n', value.start) + 1);
   const above = text.slice(afterIndicator, value.start).trimStart();
-  const body = withoutOuterAliases(text, value, {
-    start: value.start,
-    end: endOfBlock(text, value.end, column),
-  });
+  const end = endOfBlock(text, value.end, column);
+  const body = withoutOuterAliases(text, value, end);
   const dedented = (above + body).replace(new RegExp(`\n {1,${column}}`, 'g'), '\n');
   return { data, text: dedented.endsWith('\n') ? dedented : `${dedented}\n` };
 }
@@ -34,7 +32,8 @@ function endOfBlock(text: string, offset: number, column: number): number {
 }
 
 // The item with the anchor may be stopped or left out, and this one mustn't change with it.
-function withoutOuterAliases(text: string, item: Node, { start, end }: Span): string {
+function withoutOuterAliases(text: string, item: Node, end: number): string {
+  const { start } = item;
   const edits: TextEdit[] = [];
   walk(item, (node) => {
     if (node.kind !== 'alias' || node.target.start >= start) return;

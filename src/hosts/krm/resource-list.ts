@@ -13,15 +13,8 @@ export interface ResourceList {
 }
 
 export function parseResourceList(file: TextFile): ResourceList {
-  const refuse = (cause: string): never =>
-    fail(
-      'bad-resource-list',
-      cause,
-      'Let kustomize or kpt run "kpark fn". For manifests, use "kpark render".',
-      {
-        file: file.path,
-      },
-    );
+  const fix = 'Let kustomize or kpt run "kpark fn". For manifests, use "kpark render".';
+  const refuse = (cause: string): never => fail('bad-resource-list', cause, fix, { file: file.path });
 
   const [document, second] = filledDocuments(file);
   if (!document || second) return refuse('the input is not one ResourceList');

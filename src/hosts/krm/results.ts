@@ -4,13 +4,13 @@ import { type Data, type DataMap, textAt } from '../../base/values.js';
 import type { Item } from './item.js';
 
 /** One diagnostic in both forms: kpt shows `results`, and kustomize only stderr. */
-export interface KrmFinding {
+interface Report {
   readonly diagnostic: Diagnostic;
   readonly result: DataMap;
 }
 
 /** The host has written each item anew, so its lines mean nothing to the user. Name the object and the field. */
-export function toReport(diagnostic: Diagnostic, item: Item | undefined): KrmFinding {
+export function toReport(diagnostic: Diagnostic, item: Item | undefined): Report {
   const { severity, code, message, hint, field = '' } = diagnostic;
   const result = { severity, message: `${message}. ${hint}`, tags: { code } };
   const object = item && (diagnostic.object ?? referenceTo(item.data));

@@ -2,6 +2,7 @@ import {
   type Data,
   type DataList,
   type DataMap,
+  groupBy,
   isList,
   isMap,
   type Path,
@@ -98,11 +99,8 @@ export class EditFinder {
         this.noteAnchorsGone(entry.value);
         removed.set(entry, [...path, key]);
       } else if (written.get(key) === entry && !this.needsNoEdit(was, wanted)) {
-        this.visit(entry.value, was, wanted, [...path, key], {
-          parent: node,
-          entry,
-          replacesMergedKey: droppedKeys.has(key),
-        });
+        const position = { parent: node, entry, replacesMergedKey: droppedKeys.has(key) };
+        this.visit(entry.value, was, wanted, [...path, key], position);
       }
     }
 
@@ -172,16 +170,10 @@ function fieldOf(map: DataMap, key: string): Data | undefined {
 
 /** For each item of `to`, the index in `from` of the item that it continues. The indexes rise. */
 function matchItems(from: DataList, to: DataList, identify: EditOptions['identify']): (number | undefined)[] {
-  const indexes = new Map<string, number[]>();
-  for (let index = from.length - 1; index >= 0; index--) {
-    const identity = identify(from[index] ?? null);
-    const stack = indexes.get(identity) ?? [];
-    stack.push(index);
-    indexes.set(identity, stack);
-  }
+  const indexes = groupBy([...from.keys()].reverse(), (index) => identify(from[index] ?? null));
   let last = -1;
   return to.map((item) => {
-    const stack = indexes.get(identify(item)) ?? [];
+    const stack: number[] = indexes.get(identify(item)) ?? [];
     let index = stack.pop();
     while (index !== undefined && index <= last) index = stack.pop();
     last = index ?? last;

@@ -8,7 +8,7 @@ import { type Addition, type EntryChanges, insert, replace, type TextEdit } from
 export function editFlow(layout: Layout, node: Collection, { removed, added }: EntryChanges): TextEdit[] {
   const margin = node.entries[0] && layout.margin(node.entries[0].start);
   const comma = margin === undefined ? ', ' : `,${layout.eol}${margin}`;
-  const write = ({ content }: Addition): string => entryTexts(layout, node, content, margin).join(comma);
+  const write = (addition: Addition): string => entryTexts(layout, node, addition, margin).join(comma);
   const removal = (start: number, end: number, entries: readonly Entry[], text = ''): TextEdit => {
     const comments = layout.comments({ start, end }, entries);
     const lineBreak =
@@ -34,22 +34,14 @@ export function editFlow(layout: Layout, node: Collection, { removed, added }: E
   return last ? [...edits, removal(anchor.value.end, last.value.end, tail)] : edits;
 }
 
-function entryTexts(
-  layout: Layout,
-  node: Collection,
-  content: Addition['content'],
-  margin?: string,
-): string[] {
+function entryTexts(layout: Layout, node: Collection, { content }: Addition, margin?: string): string[] {
   const isPretty = layout.isJson && margin !== undefined;
-  const step = isPretty ? jsonIndent(layout, node, margin) : '';
+  // One step of indentation is how far the entries stand to the right of the closing bracket.
+  const step = isPretty ? margin.slice((layout.margin(node.end - 1) ?? margin).length) || '  ' : '';
   return Object.entries(content).map(([key, value]) => {
     const text = isPretty
       ? JSON.stringify(value, null, step).replaceAll('\n', layout.eol + margin)
       : flowText(value, layout.isJson);
     return isList(content) ? text : `${flowText(key, layout.isJson)}: ${text}`;
   });
-}
-
-function jsonIndent(layout: Layout, node: Collection, margin: string): string {
-  return margin.slice((layout.margin(node.end - 1) ?? margin).length) || '  ';
 }

@@ -69,12 +69,9 @@ export class Layout {
     };
     const skipEntry = ({ start, afterIndicator, value }: Entry): void => {
       skip(start, afterIndicator);
+      const isBlockText = value.kind === 'scalar' && value.style === 'block';
       if (isCollection(value)) value.entries.forEach(skipEntry);
-      else
-        skip(
-          value.kind === 'scalar' && value.style === 'block' ? this.nextLine(value.start) : value.start,
-          value.end,
-        );
+      else skip(isBlockText ? this.nextLine(value.start) : value.start, value.end);
     };
     entries.forEach(skipEntry);
     skip(span.end, span.end);

@@ -1,5 +1,5 @@
-import type { Data } from '../../base/values.js';
-import { type Quoting, type ScalarValue, writeScalar } from '../scalar.js';
+import { type Data, isSingleValue } from '../../base/values.js';
+import { type Quoting, writeScalar } from '../scalar.js';
 import { type Collection, type Entry, isCollection, type Node, type Scalar } from '../tree.js';
 import { blockLines, flowText, hasEntries } from '../write.js';
 import { editBlock } from './block.js';
@@ -32,10 +32,12 @@ export function replaceValue(
   if (!parent.flow && parent.kind === 'map' && hasEntries(to) && /^(?:|\{\}|\[\])$/.test(oldText)) {
     return fillBlock(layout, node, entry, to);
   }
-  if (oldText === '')
-    return [
-      insert(node.start, layout.text[node.start - 1] === ':' ? ` ${text}` : `${separator(position)} ${text}`),
-    ];
+  if (oldText === '') {
+    // In a flow map, a key may stand alone, without a colon.
+    const lacksColon =
+      parent.flow && entry.value.start === entry.afterIndicator && layout.text[node.start - 1] !== ':';
+    return [insert(node.start, `${lacksColon ? ':' : ''} ${text}`)];
+  }
 
   const isLost = node.kind === 'scalar' && (position.replacesMergedKey || losesSpelling(node, oldText, text));
   const cannotBeRewritten = node.kind === 'alias' || (isLost && comesBack());
@@ -46,20 +48,11 @@ export function replaceValue(
   return [replace(node, text + comments.map((comment) => ` ${comment}${lineBreak}`).join(''))];
 }
 
-// In a flow map, a key may stand alone.
-function separator({ parent, entry }: Position): string {
-  return parent.flow && entry.value.start === entry.afterIndicator ? ':' : '';
-}
-
 function writeValue(layout: Layout, node: Node, to: Data): string {
-  if (layout.isJson || node.kind !== 'scalar' || node.style === 'block' || !isScalarValue(to)) {
+  if (layout.isJson || node.kind !== 'scalar' || node.style === 'block' || !isSingleValue(to)) {
     return flowText(to, layout.isJson);
   }
   return writeScalar(to, node.style);
-}
-
-function isScalarValue(data: Data): data is ScalarValue {
-  return data === null || typeof data !== 'object';
 }
 
 /** Whether writing the old value over `text` would give other bytes than `oldText`, as for `${MIN}` or `02`. */
@@ -69,22 +62,16 @@ function losesSpelling(node: Scalar, oldText: string, text: string): boolean {
 }
 
 function emptyBlock(layout: Layout, node: Collection, entry: Entry, text: string): TextEdit[] {
-  const removals = editBlock(layout, node, {
-    removed: new Set(node.entries),
-    setAside: new Set(),
-    added: [],
-  });
+  const changes = { removed: new Set(node.entries), setAside: new Set<Entry>(), added: [] };
   // The new value goes after the anchor or tag, if there is one.
   const properties =
     /^(?: +[&!]\S*)*/.exec(layout.slice({ start: entry.afterIndicator, end: node.start }))?.[0] ?? '';
-  return [insert(entry.afterIndicator + properties.length, text), ...removals];
+  return [insert(entry.afterIndicator + properties.length, text), ...editBlock(layout, node, changes)];
 }
 
 function fillBlock(layout: Layout, node: Node, entry: Entry, to: Data): TextEdit[] {
   const start = node.start < node.end && layout.text[node.start - 1] === ' ' ? node.start - 1 : node.start;
-  const lines = layout.lines(
-    blockLines(to, layout.indent),
-    layout.column(entry.start) + layout.indent.length,
-  );
+  const column = layout.column(entry.start) + layout.indent.length;
+  const lines = layout.lines(blockLines(to, layout.indent), column);
   return [replace({ start, end: node.end }, ''), insert(layout.nextLine(node.end), lines)];
 }

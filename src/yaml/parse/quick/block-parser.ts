@@ -1,20 +1,23 @@
+// biome-ignore-all lint/suspicious/noControlCharactersInRegex: each has special cases in YAML, so none is taken
 import { readPlain } from '../../scalar.js';
 import { type Collection, type Entry, ITEMS, type Node, type Scalar } from '../../tree.js';
 import { FlowParser } from './flow-parser.js';
 import { type ItemParser, parseItemFully } from './list-items.js';
-import {
-  BLANK_REST,
-  DASH,
-  KEY,
-  LINE_REST,
-  LITERAL_HEADER,
-  LITERAL_LINE,
-  ONE_LINE_BREAK,
-  OPENING,
-  PLAIN,
-  PLAIN_CONTINUED,
-} from './patterns.js';
 import { DECLINED } from './scanner.js';
+
+// What the quick parser takes. Repeated groups are bounded, so that a long text can't overflow the stack.
+const OPENING = /---(?: +#[^\0-\x1f]*| *)\r?\n/y;
+const BLANK_REST = /(?:#[^\0-\x08\n-\x1f]*)?(?:\r?\n|$)/y;
+const LINE_REST = /(?: +#[^\0-\x08\n-\x1f]*| *)(?:\r?\n|$)/y;
+const KEY =
+  /(?:(?!\.\.\.)[\w/.$][^\0- :]{0,499}(?::[^\0- :]{1,99}){0,4}|<<|"[^"\\\0-\x1f]{1,999}"|'[^'\0-\x1f]{1,999}'):(?![^ \r\n])/y;
+const DASH = /-(?![^ \r\n])/y;
+const PLAIN =
+  /(?:[^\0- ?:,[\]{}#&*!|>'"%@`\ufeff-]|-(?=[^\0- ]))[^\0- :]*(?:(?::+| +(?!#))[^\0- :]+){0,9999}/y;
+const PLAIN_CONTINUED = /[^\0- #:]+(?:(?::+|#+| +(?!#))[^\0- :]+){0,9999}/y;
+const ONE_LINE_BREAK = /^\r?\n +$/;
+const LITERAL_HEADER = /\|-?\r?\n/y;
+const LITERAL_LINE = /[^\0-\x08\n-\x1f]*(?=\r?\n)/y;
 
 const NEWLINE = 0x0a;
 const HASH = 0x23;

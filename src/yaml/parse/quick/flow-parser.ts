@@ -1,20 +1,22 @@
+// biome-ignore-all lint/suspicious/noControlCharactersInRegex: each has special cases in YAML, so none is taken
 import { CST } from 'yaml';
 import { readPlain } from '../../scalar.js';
 import { type Collection, type Entry, ITEMS, type Node, type Scalar, walk } from '../../tree.js';
 import { Anchors } from '../anchors.js';
 import { type ItemParser, isSimpleObject, LazyItems } from './list-items.js';
-import {
-  ALIAS,
-  ANCHOR,
-  AS_IN_JSON,
-  AS_WRITTEN,
-  DOUBLE_QUOTED,
-  GAP,
-  GAP_WITH_TABS,
-  PLAIN_IN_FLOW,
-  SINGLE_QUOTED,
-} from './patterns.js';
 import { Scanner } from './scanner.js';
+
+// What the quick parser takes. Repeated groups are bounded, so that a long text can't overflow the stack.
+const GAP = /[ \n]*(?:(?:\r\n|(?<=[ \n])#[^\0-\x1f]*(?=\r?\n))[ \n]*){0,9999}/y;
+const GAP_WITH_TABS = /[ \t\n]*(?:(?:\r\n|(?<=[ \n])#[^\0-\x1f]*(?=\r?\n))[ \t\n]*){0,9999}/y;
+const PLAIN_IN_FLOW =
+  /(?!---|\.\.\.)(?:[^\0- ?:,[\]{}#&*!|>'"%@`\xa0\ufeff-]|-(?=[\w.-]))[^\0- :,[\]{}?]*(?:(?::| +(?!#))[^\0- :,[\]{}?]+){0,9999}/y;
+const AS_WRITTEN = /"[^"\\\0-\x1f]*"|'[^'\0-\x1f]*'(?!')/y;
+const AS_IN_JSON = /"[^"\\\0-\x1f]*(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})[^"\\\0-\x1f]*){0,9999}"/y;
+const DOUBLE_QUOTED = /"[^"\\\0-\x1f]*(?:(?:\\[ -~]|\\?(?:\r?\n){1,99} )[^"\\\0-\x1f]*){0,9999}"/y;
+const SINGLE_QUOTED = /'[^'\0-\x1f]*(?:(?:''|(?:\r?\n){1,99} )[^'\0-\x1f]*){0,9999}'(?!')/y;
+const ANCHOR = /&[\w-]+(?=[ \r\n])/y;
+const ALIAS = /\*[\w-]+(?![^ \r\n,\]}])/y;
 
 /** Reads scalars, aliases, and `{...}` and `[...]` collections, which is also all of JSON. */
 export class FlowParser extends Scanner {
