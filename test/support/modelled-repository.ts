@@ -40,10 +40,9 @@ export function checkOut(repository, model) {
 /** The objects of the output, each with its `document`, and the `target` whose marker lists its file. */
 export function objectsIn(repository) {
   const output = repository.output();
+  const filesOfMarker = (path) => JSON.parse(output[`${path}/.kpark-output`] ?? '{}').files ?? [];
   const targetOf = (file, path = dirname(file)) =>
-    path === '.' || output[`${path}/.kpark-output`]?.includes(relative(path, file))
-      ? path
-      : targetOf(file, dirname(path));
+    path === '.' || filesOfMarker(path).includes(relative(path, file)) ? path : targetOf(file, dirname(path));
   return Object.entries(output)
     .filter(([file]) => file.endsWith('.yaml'))
     .flatMap(([file, text]) =>
