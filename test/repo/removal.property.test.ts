@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { anyChanges, anyFault, changed } from '../support/arbitrary-changes.js';
 import { anyIndex, anyOf, anyRepository, pick } from '../support/arbitrary-repository.js';
 import { app, kustomization, NO_RULES, renderedRepository } from '../support/git-repository.js';
+import { stateFile } from '../support/manifests.js';
 import {
   checkOut,
   expectBuildersToAgree,
@@ -141,3 +142,19 @@ test.each(['', 'eu-'])(
     expect(repository.apps()).toEqual([`shop/${prefix}cart running`, `shop/${prefix}web running`]);
   },
 );
+
+test('an overlay keeps its objects if it is excluded as it gets another namespace', () => {
+  const repository = renderedRepository({
+    'envs/prod/web.yaml': app('web'),
+    'envs/prod/kustomization.yaml': kustomization(['web.yaml']),
+    'envs/kpark.yaml': stateFile([], { targets: ['prod'] }),
+  });
+  repository.write({
+    'envs/prod/kustomization.yaml': kustomization(['web.yaml'], { namespace: 'store' }),
+    'envs/kpark.yaml': stateFile([], { source: { exclude: ['prod'] } }),
+    'blog/blog.yaml': app('blog'),
+    'blog/kpark.yaml': NO_RULES,
+  });
+  expect(repository.render().errors).toEqual(['stranded-app']);
+  expect(repository.apps()).toEqual(['shop/web running']);
+});

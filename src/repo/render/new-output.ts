@@ -56,23 +56,27 @@ export function inRealFolder(file: string): string {
 }
 
 function builtFrom({ inputs, chart }: Contents, readings: Readings): Marker['builtFrom'] {
-  const kustomizations = inputs
-    .flatMap(({ origin, real }) => (origin === 'kustomize' && real ? real : []))
-    .flatMap((folder) => [...withBases(folder, readings.kustomizationIn).values()]);
+  const overlays = inputs.flatMap(({ origin, real }) => (origin === 'kustomize' && real ? real : []));
+  const entries = Object.entries(readByKustomize(overlays, readings));
+  if (chart) entries.push([`${realLocation(chart.folder)}/`, []]);
+  return entries.length > 0 ? Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1))) : undefined;
+}
+
+/** The kustomizations, charts and files of manifests that these folders are built from, as a marker lists them. */
+export function readByKustomize(folders: readonly string[], readings: Readings): Record<string, string[]> {
+  const kustomizations = folders.flatMap((folder) => [
+    ...withBases(folder, readings.kustomizationIn).values(),
+  ]);
   const references = kustomizations.flatMap((each) => each.references);
-  const charts = [
-    ...references.filter(({ field }) => field === 'charthome').map(({ path }) => path),
-    ...(chart ? [chart.folder] : []),
-  ];
+  const charts = references.filter(({ field }) => field === 'charthome');
   const files = [
     ...kustomizations.flatMap((each) => each.files),
     ...references.map(({ path }) => path).filter((path) => MANIFEST_NAME.test(path) && isFile(path)),
   ];
-  const entries = [
-    ...charts.map((folder) => [`${realLocation(folder)}/`, []] as const),
+  return Object.fromEntries([
+    ...charts.map(({ path }) => [`${realLocation(path)}/`, []]),
     ...files
       .map((file) => [inRealFolder(file), readings.objectsIn(realLocation(file)).map(manifestKey)] as const)
       .filter(([file, manifests]) => manifests.length > 0 || KUSTOMIZATION_NAMES.includes(basename(file))),
-  ];
-  return entries.length > 0 ? Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1))) : undefined;
+  ]);
 }

@@ -14,7 +14,7 @@ import { excluding } from '../discover/exclude.js';
 import { type Folder, folderAt } from '../discover/folders.js';
 import type { Repository } from '../repository.js';
 import { givenTarget, type Target } from '../target.js';
-import { inRealFolder } from './new-output.js';
+import { inRealFolder, readByKustomize } from './new-output.js';
 
 const PATCH_FIELD = /^(?:path|patches|patchesstrategicmerge)$/;
 
@@ -85,7 +85,8 @@ export class UnrenderedSources {
       pathsIn(own.path).some((file) => MANIFEST_NAME.test(file))
     )
       return new Map();
-    return new Map(Object.entries(builtFrom).filter(([path]) => !own || path !== pathOf(own)));
+    const stillRead = own?.kustomization ? readByKustomize([own.path], this.repository.readings) : {};
+    return new Map(Object.entries(builtFrom).filter(([path]) => !(path in stillRead)));
   }
 
   /** Such as a chart, its values or a misnamed kustomization. What they would make can't be told. */
