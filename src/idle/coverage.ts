@@ -1,5 +1,6 @@
-// When a request to an app would have been seen. A Revision reports zeros for as long as it exists, so only
-// the samples of those that were serving count. Most of them are deleted by now, so the samples have to tell.
+// Finds the minutes in which a request to an app would have been seen. An old Revision goes on reporting zero
+// load, so only the samples of a Revision that was serving count. Most old Revisions are deleted by now, so
+// which one was serving is worked out from the samples.
 import type { Candidate } from './candidate.js';
 import { MINUTE, type Period } from './period.js';
 import type { RevisionUsage, Usage } from './usage.js';
@@ -8,7 +9,7 @@ import type { RevisionUsage, Usage } from './usage.js';
 const LONGEST_SCALE_DOWN = 15 * MINUTE;
 
 interface SeenRevision extends RevisionUsage {
-  /** Knative numbers the Revisions that the user doesn't name. NaN for the others. */
+  /** The 3 of `web-00003`. NaN for a Revision that the user named. */
   readonly number: number;
   readonly isRouted: boolean;
   readonly firstSlot: number;

@@ -6,7 +6,7 @@ import type { Candidate, Owner } from './candidate.js';
 import type { ProposedSchedule } from './timetable.js';
 import type { Judgement } from './verdict.js';
 
-/** A stop, or a schedule if it has one. */
+/** Proposes a stop or, with `schedule`, a schedule. */
 export interface Proposal extends Named {
   /** Undefined for a Knative Service. */
   readonly kind: string | undefined;
@@ -15,7 +15,7 @@ export interface Proposal extends Named {
 }
 
 export interface Advice {
-  /** Where no proposal can be made of a verdict, its message now says why. */
+  /** If an app's owner rules out a proposal, the app's message says so. */
   readonly judgements: readonly Judgement[];
   readonly proposals: readonly Proposal[];
 }

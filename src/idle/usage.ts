@@ -11,7 +11,7 @@ export interface Usage {
   readonly sampled: Uint8Array;
   /** By name, each Revision that has any sample. */
   readonly revisions: Map<string, RevisionUsage>;
-  /** The `minutes` for which it was stopped, and by resource what that freed, summed over those minutes. */
+  /** By resource, what a stop freed, summed over the slot's minutes. The key `minutes` counts those minutes. */
   readonly freed: Map<string, Float64Array>;
   /** 1 if a request came while it was stopped. */
   readonly calledWhileStopped: Uint8Array;

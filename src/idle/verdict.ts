@@ -13,7 +13,7 @@ import { type StoppedTime, whileStopped } from './while-stopped.js';
 /** One pod for less than this share of the period is nothing worth saving. */
 const LEAST_WORTHWHILE_SHARE = 0.05;
 
-/** With requests in more of the slots, too many of them would wait for a pod. */
+/** If more of the slots have requests, "wake: anyone" would make too many callers wait for a pod. */
 const MOST_SHARE_TO_WAKE = 0.2;
 
 const STOPPED: Explanation = {

@@ -4,7 +4,7 @@ import { HOUR, type Period } from './period.js';
 export const HOURS_IN_WEEK = 7 * 24;
 export const WEEKDAYS = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun'] as const;
 
-/** A request needs the app this much earlier, since ticks are late and pods start slowly, and later. */
+/** An app must run for this long before and after a request, since ticks are late and pods start slowly. */
 const MARGIN = HOUR / 2;
 const FIRST_MONDAY = Date.UTC(1970, 0, 5);
 

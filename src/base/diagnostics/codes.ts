@@ -1,13 +1,16 @@
-type InputCode =
+/** Names a kind of finding. Codes are stable, so scripts may match on them. */
+export type Code =
+  | 'bad-usage'
+  | 'internal-error'
+  // Manifests
   | 'bad-encoding'
   | 'bad-yaml'
   | 'helm-template'
   | 'incomplete-manifest'
   | 'limit-exceeded'
   | 'no-manifests'
-  | 'unknown-kind';
-
-type StateCode =
+  | 'unknown-kind'
+  // The state file
   | 'ambiguous-kind'
   | 'bad-schedule'
   | 'bad-selector'
@@ -21,9 +24,8 @@ type StateCode =
   | 'stop-would-open'
   | 'unknown-app'
   | 'unknown-namespace'
-  | 'unmatched-rule';
-
-type RenderCode =
+  | 'unmatched-rule'
+  // Stopping and starting
   | 'absent-with-pins'
   | 'autoscaler-flag-missing'
   | 'bad-record'
@@ -44,9 +46,8 @@ type RenderCode =
   | 'pods-stay'
   | 'release-left-running'
   | 'scale-on-named-template'
-  | 'stop-ignored';
-
-type AdviceCode =
+  | 'stop-ignored'
+  // Advice on manifests
   | 'autoscaling-on-service'
   | 'binding-to-absent-app'
   | 'committed-creator'
@@ -72,9 +73,8 @@ type AdviceCode =
   | 'sink-wakes-app'
   | 'sops-mac'
   | 'stopped-name-too-long'
-  | 'unquoted-annotation';
-
-type FileCode =
+  | 'unquoted-annotation'
+  // Files and builders
   | 'bad-revision'
   | 'bad-source'
   | 'cannot-read'
@@ -89,9 +89,8 @@ type FileCode =
   | 'several-targets'
   | 'skipped-target'
   | 'unnamed-release'
-  | 'unsafe-path';
-
-type RepositoryCode =
+  | 'unsafe-path'
+  // The repository
   | 'changed-for-flux'
   | 'chart-app-off'
   | 'chart-needs-apis'
@@ -106,12 +105,14 @@ type RepositoryCode =
   | 'stranded-app'
   | 'unlisted-target'
   | 'unrendered-target'
-  | 'unseen-stop';
-
-type HostCode =
-  'bad-parameter' | 'bad-resource-list' | 'option-not-allowed' | 'unsupported-source' | 'untracked-output';
-
-type ClusterCode =
+  | 'unseen-stop'
+  // Argo CD, kustomize, kpt and pre-commit
+  | 'bad-parameter'
+  | 'bad-resource-list'
+  | 'option-not-allowed'
+  | 'unsupported-source'
+  | 'untracked-output'
+  // The cluster
   | 'bad-credentials'
   | 'bad-kubeconfig'
   | 'bad-proxy'
@@ -125,28 +126,15 @@ type ClusterCode =
   | 'request-failed'
   | 'several-installations'
   | 'slow-credentials'
-  | 'timeout';
-
-type LifecycleCode = 'cannot-listen' | 'other-namespace' | 'partial-view' | 'wish-not-applied';
-
-type IdleCode =
+  | 'timeout'
+  // `status` and `reconcile`
+  | 'cannot-listen'
+  | 'other-namespace'
+  | 'partial-view'
+  | 'wish-not-applied'
+  // `idle`
   | 'prometheus-denied'
   | 'prometheus-failed'
   | 'prometheus-partial'
   | 'prometheus-unreachable'
   | 'several-clusters';
-
-/** Names a kind of finding. Codes are stable, so scripts may match on them. */
-export type Code =
-  | InputCode
-  | StateCode
-  | RenderCode
-  | AdviceCode
-  | FileCode
-  | RepositoryCode
-  | ClusterCode
-  | LifecycleCode
-  | IdleCode
-  | HostCode
-  | 'bad-usage'
-  | 'internal-error';

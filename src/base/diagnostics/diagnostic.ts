@@ -40,7 +40,7 @@ export function asWarning(diagnostic: Diagnostic, message = diagnostic.message):
   return { ...diagnostic, severity: 'warning', message };
 }
 
-/** For an error that the command in hand can go past. */
+/** Turns an error that stops only `render` into a warning, for a command that can go on. */
 export function failsRenderLater(found: Diagnostic): Diagnostic {
   return isError(found) ? asWarning(found, `${found.message}; render fails until this is fixed`) : found;
 }

@@ -33,7 +33,7 @@ export interface ApiCollection<T = LiveObject> {
   readonly mayBeUnknown?: boolean;
 }
 
-/** The apps themselves come second, so that each Service knows of every Revision that was read. */
+/** Read the apps after their belongings, so that no Revision is newer than the Service that it is judged by. */
 export function collectionsIn(scope: Scope): [belongings: ApiCollection[], apps: ApiCollection[]] {
   const parentKinds = PARENT_KINDS.filter(({ name }) => coversKind(scope, name));
   const parentPods = parentKinds.flatMap((kind) => parentPodsIn(scope, kind));

@@ -5,7 +5,7 @@ import { narrowToScope, type Paging, type Scope } from '../fleet/scope.js';
 import { type ApiCollection, belongingsIn, collectionsIn, servicesIn } from './collections.js';
 import { fleetFrom, type Listing, listIfAllowed, listPage, type Page } from './list.js';
 import type { Client } from './transport/client.js';
-import { HTTP, hasStatus } from './transport/errors.js';
+import { HTTP, onStatus } from './transport/errors.js';
 
 export async function readFleet(client: Client, scope: Scope): Promise<Fleet> {
   const [belongings, apps] = collectionsIn(scope);
@@ -19,12 +19,12 @@ export async function readFleetPage(
   scope: Scope,
   paging: Paging,
 ): Promise<Fleet & Pick<Page, 'next'>> {
-  const page = await listPage(client, servicesIn(scope), paging).catch((thrown: unknown) => {
-    if (!hasStatus(thrown, HTTP.gone)) throw thrown;
+  const startOver = (): Promise<Page> => {
     const message = 'the --continue token has expired, so this is the first page again';
     client.limits.warn(warning('list-restarted', message, 'Ask for each page within a few minutes.'));
     return listPage(client, servicesIn(scope), { limit: paging.limit });
-  });
+  };
+  const page = await listPage(client, servicesIn(scope), paging).catch(onStatus([HTTP.gone], startOver));
   const names = [...new Set(namesOf(page.objects))];
   const belongings = await readAll(client, belongingsIn({ namespace: scope.namespace, names }));
   return { ...fleetFrom([...belongings, page]), strays: [], next: page.next };

@@ -31,7 +31,7 @@ function endOfBlock(text: string, offset: number, column: number): number {
   return match ? match.index + 1 : text.length;
 }
 
-// The item with the anchor may be stopped or left out, and this one mustn't change with it.
+// An alias to another item is written out, since that item may be stopped or left out.
 function withoutOuterAliases(text: string, item: Node, end: number): string {
   const { start } = item;
   const edits: TextEdit[] = [];

@@ -33,7 +33,7 @@ export interface Naming extends AppLabels {
   readonly configuration: string;
 }
 
-/** Both are always asked for, since Knative may have been upgraded within the period. */
+/** Both namings are always asked for, since Knative may have been upgraded within the period. */
 export const NAMINGS: readonly Naming[] = [
   // Up to Knative 1.18.
   {
@@ -89,7 +89,7 @@ export function queriesFor(naming: Naming, focus: Focus, step: number): Query[] 
   ];
 }
 
-/** Each minute counts if the gauge was there as it ended. Several reconcilers count once. */
+/** A minute counts as stopped if the reconciler's gauge was there at its end. Several reconcilers count once. */
 export function stopQueries(focus: Focus, step: number): Query[] {
   const perMinute = (gauge: string, labels: string): string =>
     `(max by (${labels}) (${stillThere(gauge)}))[${minutesOfSlot(step)}]`;
@@ -111,7 +111,7 @@ export function calledQuery(naming: Naming, focus: Focus, step: number): Query {
   const loaded = naming.loads.map((load) => `max_over_time(${load}${matchers}[1m]) > 0`).join(' or ');
   // The load is a minute's average, so a minute of it holds the requests of two.
   const wasStopped = relabelled(`max_over_time(${stoppedGauge(focus)}[1m] offset 2m)`);
-  // This looks further back, since a start's new Revision may be seen before the reconciler sees the start.
+  // The pod count is taken further back, since a start's new Revision may be seen before the reconciler sees the start.
   const wasEmpty = `${naming.pods}${matchers} offset 210s == 0`;
   const called = `(${loaded}) and on (${app}) ${wasStopped} and on (${app}, ${revision}) ${wasEmpty}`;
   const expression = `count_over_time((count by (${app}) (${called}))[${minutesOfSlot(step)}])`;

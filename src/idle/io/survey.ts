@@ -10,7 +10,7 @@ import { NAMINGS } from './queries.js';
 /** No name is standard: there are `cluster`, `k8s_cluster_name`, `cluster_id` and others. */
 const CLUSTER_LABEL = /cluster/i;
 
-/** Values count only if they report at one time, since one cluster can change its label. */
+/** Two values of a cluster label mean two clusters only if both report at once, since a cluster can be renamed. */
 export function clusterWarnings(sources: readonly Series[]): Diagnostic[] {
   const names = new Set(sources.flatMap(({ labels }) => Object.keys(labels)));
   for (const name of [...names].filter((each) => CLUSTER_LABEL.test(each))) {
@@ -30,7 +30,7 @@ export function clusterWarnings(sources: readonly Series[]): Diagnostic[] {
   return [];
 }
 
-/** Why no app has a sample, as far as `lookalikes` tell: the series whose name is like the pod gauge's. */
+/** Why no app has a sample. `lookalikes` are the series whose name resembles that of the pod gauge. */
 export function whyNoSamples(lookalikes: readonly Series[], selector?: string): Explanation | undefined {
   if (lookalikes.length === 0) {
     if (selector === undefined) return undefined;

@@ -15,7 +15,7 @@ export interface Merges {
   readonly droppedKeys: ReadonlySet<string>;
 }
 
-export interface MergeContext {
+interface MergeContext {
   /** What the map should hold. */
   readonly wanted: DataMap;
   /** Whether the edit is about this key. */

@@ -1,4 +1,4 @@
-// Which proxy kubectl would use. The library follows curl, so the ways in which Go differs are added here.
+// Which proxy kubectl would use. `proxy-from-env` follows curl, so this file adds where Go differs.
 import { BlockList, isIP } from 'node:net';
 import { getProxyForUrl } from 'proxy-from-env';
 import type { Code } from '../../../base/diagnostics/codes.js';

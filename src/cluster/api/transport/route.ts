@@ -73,7 +73,7 @@ function agentFor(url: URL, proxy: URL | undefined, trust: ConnectionOptions): H
   const isSecure = url.protocol === 'https:';
   if (!proxy) return isSecure ? new HttpsAgent({ keepAlive }) : new HttpAgent({ keepAlive });
   if (proxy.protocol.startsWith('socks')) {
-    // With the "h", the proxy looks the name up, as it does for kubectl. Often only it can.
+    // With "socks5h" the proxy resolves the host name, as for kubectl. Often only the proxy can.
     return new SocksProxyAgent(proxy.href.replace(/^socks5:/, 'socks5h:'), { keepAlive });
   }
   if (!isSecure) return new HttpProxyAgent(proxy, { ...trust, keepAlive });

@@ -1,4 +1,4 @@
-// A kubeconfig's user. The library reads the credentials. This file adds what kubectl does and the library doesn't.
+// A kubeconfig's user entry. @kubernetes/client-node reads the credentials, and this file adds what only kubectl does.
 import type { RequestOptions } from 'node:https';
 import { resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';

@@ -103,9 +103,8 @@ export async function listInstallations(client: Client, namespace: string | unde
   // Discovery comes first: without the right to list a kind, the answer is 403 even if the kind doesn't exist.
   if (!(await isServed(client, INSTALLATIONS))) return [];
 
-  const hint = `The Knative Operator may own the flag. Run this as someone who may list KnativeServings${
-    namespace === undefined ? ', or look in one namespace with --knative-namespace' : ''
-  }.`;
+  const narrower = namespace === undefined ? ', or look in one namespace with --knative-namespace' : '';
+  const hint = `The Knative Operator may own the flag. Run this as someone who may list KnativeServings${narrower}.`;
   const list = await client.read({ path: pathOf(INSTALLATIONS, namespace) }).catch(ifForbidden(hint));
   return listAt(list, ['items']).filter(isMap).filter(installsHere);
 }

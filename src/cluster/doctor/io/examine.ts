@@ -34,7 +34,7 @@ const NEEDS: readonly Need[] = [
   },
 ];
 
-/** A webhook that is down stays down for longer than anyone waits for a check. */
+/** Short, since a webhook that is down won't be back within a check. */
 const DRY_RUN_PATIENCE = 3_000;
 
 export interface Namespaces {
@@ -54,7 +54,7 @@ export async function checkCluster(client: Client, namespaces: Namespaces): Prom
     readSettings(client, namespaces.knative, CONFIG_AUTOSCALER),
     readSettings(client, namespaces.knative, CONFIG_NETWORK),
     checkSeal(client, namespaces.dryRun, flagFix(installation)),
-    Promise.all(NEEDS.map((need) => checkPermission(client, need, namespaces.apps))),
+    Promise.all(NEEDS.map((need) => checkAccess(client, need, namespaces.apps))),
   ]);
   const settings = { [CONFIG_AUTOSCALER]: autoscaler, [CONFIG_NETWORK]: network };
   return [knative, ...checkSettings(settings, installation), { name: 'seal', ...seal }, ...permissions];
@@ -114,7 +114,7 @@ async function isAllowed(client: Client, kind: Need['kind'], verb: string, names
   return valueAt(review, ['status', 'allowed']) === true;
 }
 
-async function checkPermission(client: Client, need: Need, namespace?: string): Promise<DoctorCheck> {
+async function checkAccess(client: Client, need: Need, namespace?: string): Promise<DoctorCheck> {
   const { group, plural } = API[need.kind];
   const allowed = await Promise.all(need.verbs.map((verb) => isAllowed(client, need.kind, verb, namespace)));
   const lacking = need.verbs.filter((_, index) => !allowed[index]).join(', ');
