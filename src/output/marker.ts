@@ -2,6 +2,7 @@
 import { fail } from '../base/diagnostics/diagnostic.js';
 import { isList, isMap } from '../base/values.js';
 import { type TextFile, withoutBom } from '../yaml/document.js';
+import { sidesOf } from './conflicts.js';
 import type { Unpatched } from './unpatched.js';
 
 /** A folder's path ends in a slash. Version 1 has `files` alone. */
@@ -51,8 +52,6 @@ const FIELDS: Readonly<Record<keyof Marker, Test>> = {
   unpatched: mapOf(listOf((document) => isText(document) || listOf(isText)(document))),
 };
 
-const CONFLICT = /^<{7} .*\r?\n([\s\S]*?)(?:^\|{7}[\s\S]*?)?^={7}\r?\n([\s\S]*?)^>{7} .*\r?\n/gm;
-
 export function formatMarker(marker: Marker): string {
   const sorted: Marker = { ...marker, files: [...new Set(marker.files)].sort() };
   const fields = (Object.keys(FIELDS) as (keyof Marker)[])
@@ -65,14 +64,11 @@ export function formatMarker(marker: Marker): string {
 
 /** Where a merge has left a conflict, what either branch wrote is kpark's. Only a render can settle the rest. */
 export function parseMarker({ path, text }: TextFile): { marker: Marker; isInConflict: boolean } {
-  const sides = text.includes('\n=======')
-    ? [text.replace(CONFLICT, '$1'), text.replace(CONFLICT, '$2')]
-    : [text];
-  const [ours, theirs] = sides.map((side) => parseSide(side, path)) as [Marker, Marker?];
+  const [ours, theirs] = sidesOf(text).map((side = '') => parseSide(side, path)) as [Marker, Marker?];
   if (!theirs) return { marker: ours, isInConflict: false };
   const marker = {
     ...ours,
-    files: [...ours.files, ...theirs.files],
+    files: [...new Set([...ours.files, ...theirs.files])],
     builtFrom: { ...theirs.builtFrom, ...ours.builtFrom },
   };
   return { marker, isInConflict: true };

@@ -2,6 +2,7 @@
 import { groupBy } from '../base/values.js';
 import { describeObject, type ObjectName, objectsOfDocument } from '../manifests/names.js';
 import { filledDocuments, type TextFile } from '../yaml/document.js';
+import { sidesOf } from './conflicts.js';
 
 export interface BuiltObject extends ObjectName {
   /** For an object of a chart: the template that Helm says it comes from. */
@@ -31,11 +32,15 @@ export interface Builds {
 const GENERATED_HASH = /^((?:ConfigMap|Secret) .*)-[2456789bcdfghkmt]{10}$/;
 const HELM_SOURCE = /^# Source: (.*\S)/m;
 
-export function builtObjectsIn(file: TextFile): BuiltObject[] {
-  return filledDocuments(file).flatMap((document) => {
-    const template = HELM_SOURCE.exec(document.text)?.[1];
-    return objectsOfDocument(document).map((object) => ({ ...object, template }));
-  });
+/** Of a file with a merge conflict, the objects that either branch had. */
+export function builtObjectsIn({ path, text }: TextFile): BuiltObject[] {
+  const [ours = [], theirs = []] = sidesOf(text).map((side = '') =>
+    filledDocuments({ path, text: side }).flatMap((document) => {
+      const template = HELM_SOURCE.exec(document.text)?.[1];
+      return objectsOfDocument(document).map((object) => ({ ...object, template }));
+    }),
+  );
+  return [...ours, ...unpaired(theirs, ours, describeObject)[0]];
 }
 
 /**
@@ -94,12 +99,8 @@ function sourceKeys(leaver: OutputObject, { last, next }: Builds): Set<string> {
 }
 
 /** Pairs the objects that have one key, and gives those of each side that are left. */
-function unpaired(
-  before: readonly OutputObject[],
-  after: readonly OutputObject[],
-  keyOf: (object: OutputObject) => string,
-): [OutputObject[], OutputObject[]] {
-  const waiting: Map<string, OutputObject[]> = groupBy(after, keyOf);
+function unpaired<T>(before: readonly T[], after: readonly T[], keyOf: (object: T) => string): [T[], T[]] {
+  const waiting: Map<string, T[]> = groupBy(after, keyOf);
   const left = before.filter((object) => !waiting.get(keyOf(object))?.pop());
   return [left, [...waiting.values()].flat()];
 }

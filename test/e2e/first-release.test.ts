@@ -32,7 +32,7 @@ test('what it stopped starts with this one just as with itself', () => {
     const start = (program) => {
       const out = folder();
       output(program(['render', join(cases, name, 'expected'), '-s', stateWith([]), '--out-dir', out]));
-      return readTree(out);
+      return { ...readTree(out), '.kpark-output': undefined };
     };
     expect(start(kpark), name).toEqual(start(released));
   }

@@ -11,7 +11,7 @@ const refusal = (pattern) => ({ status: 2, stdout: '', stderr: expect.stringMatc
 function repository() {
   const cwd = folder({
     '.git/HEAD': '',
-    'apps/kpark.yaml': stateFile([]),
+    'apps/kpark.yaml': stateFile([], { targets: ['dev', 'prod'] }),
     'apps/base/kustomization.yaml': 'resources: [web.yaml]',
     'apps/base/web.yaml': service('web'),
     'apps/dev/kustomization.yaml': 'namespace: dev\nresources: [../base]',
@@ -36,7 +36,7 @@ test('render -R does not deploy a folder that its overlay has stopped listing', 
   writeTree(cwd, { 'apps/prod/kustomization.yaml': 'namespace: prod\nresources: [../base]' });
   expect(run(...RENDER)).toMatchObject({
     status: 0,
-    stderr: expect.stringMatching(/unrendered-target.*admin/),
+    stderr: expect.stringMatching(/admin leaves/),
   });
   expect(Object.values(readTree(join(cwd, 'out'))).join('')).not.toContain('admin');
 });

@@ -498,3 +498,45 @@ test('without -R too, and for objects of every kind, and validate -R and plan ag
   for (const result of [render(), repository.run('validate', '-R'), repository.run('plan', '--base', 'HEAD')])
     expect(result).toMatchObject({ status: 2, errors: ['stranded-app'], blamed: ['attic/settings.yaml'] });
 });
+
+describe('another target that reads the same base keeps no object of an overlay', () => {
+  const overlay = (name, base = '../base') => ({
+    [`${name}/kpark.yaml`]: NO_RULES,
+    [`${name}/kustomization.yaml`]: kustomization([base], { namespace: name }),
+  });
+  const TWO = {
+    'base/web.yaml': service('web'),
+    'base/kustomization.yaml': kustomization(['web.yaml']),
+    ...overlay('staging'),
+    ...overlay('prod'),
+  };
+
+  test.each([
+    ['that becomes its base', writing(overlay('pr-1', '../prod'))],
+    ['that loses its kustomization', removing('prod/kustomization.yaml')],
+  ])('%s', (_, change) => {
+    const repository = renderedRepository(TWO);
+    change(repository);
+    expect(expectRefusal(repository, 'stranded-app').blamed).toEqual(['prod']);
+  });
+
+  test('and the last overlays can be deleted with no flag', () => {
+    const repository = renderedRepository(TWO);
+    repository.remove('staging', 'prod');
+    expectOutput(repository, []);
+  });
+});
+
+test('no object leaves as a render settles a conflict in the output', () => {
+  const withImage = (image) => ({ 'team/web.yaml': app('web').replace('app:1', image) });
+  const repository = renderedRepository({ ...LISTED, 'docs/web.yaml': app('web') });
+  for (const name of ['x', 'y']) {
+    repository.git('switch', '--quiet', '--create', name, 'main');
+    repository.write(withImage(name));
+    repository.render();
+    repository.commit();
+  }
+  expect(() => repository.git('merge', 'x')).toThrow();
+  repository.write(withImage('z'));
+  expect(repository.render()).toMatchObject({ status: 0, stderr: expect.not.stringContaining('leaves') });
+});

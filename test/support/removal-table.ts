@@ -23,11 +23,13 @@ export function judge(before, after) {
     written.flatMap((target) => decided(after, target)),
   );
   const stranded = leaving.filter((object) => {
-    const givenUp = givenUpBy(
-      earlier.find(({ path }) => path === object.target),
-      after,
-    );
-    return keepersOf(object, after, written, leftOut).some((path) => !givenUp.includes(path));
+    const target = earlier.find(({ path }) => path === object.target);
+    const givenUp = givenUpBy(target, after);
+    const keepers = [
+      ...keepersOf(object, after, written, leftOut),
+      ...ownKeepers(object, target, after, written),
+    ];
+    return keepers.some((path) => !givenUp.includes(path));
   });
   return { written, undeclared, failing, leaving, stranded, output: emitted(after, written) };
 }
@@ -45,14 +47,33 @@ function leaversOf(was, is) {
   return gone.filter((object) => count(gone, object) > count(arrived, object));
 }
 
-/** The paths of what isn't rendered, and makes the object or has a manifest of its kind and source name. */
-function keepersOf(object, model, written, leftOut) {
-  const isMade = ({ kind, name, namespace }) =>
+const makes =
+  (object) =>
+  ({ kind, name, namespace }) =>
     kind === object.kind &&
     name === object.name &&
     (namespace === object.namespace || !namespace || !object.namespace);
+
+/** An overlay that is no longer built as a target isn't rendered, though another may read all that it does. */
+function ownKeepers(object, { path, shape }, model, written) {
+  const [site, now] = [siteAt(model, path), written.find((target) => target.path === path)];
+  if (shape !== 'kustomization' || (now && now.shape !== 'plain')) return [];
+  if (site?.shape === 'kustomization') return build(model, site).objects.some(makes(object)) ? [path] : [];
+  const isThere = model.sites.some((each) =>
+    each.manifests.some(
+      (manifest) =>
+        pathOf(each, manifest) === object.source &&
+        manifest.kind === object.kind &&
+        manifest.name === object.sourceName,
+    ),
+  );
+  return isThere && !now?.reads.includes(object.source) ? [object.source] : [];
+}
+
+/** The paths of what isn't rendered, and makes the object or has a manifest of its kind and source name. */
+function keepersOf(object, model, written, leftOut) {
   const makers = leftOut.filter(
-    (target) => target.shape !== 'plain' && canBeBuilt(target) && target.objects.some(isMade),
+    (target) => target.shape !== 'plain' && canBeBuilt(target) && target.objects.some(makes(object)),
   );
   const read = written.flatMap(({ reads }) => reads);
   const namesakes = model.sites.flatMap((site) =>

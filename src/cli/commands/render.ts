@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { fail, isError } from '../../base/diagnostics/diagnostic.js';
-import { hasMarker } from '../../disk/read/folder-marks.js';
 import { describeObject } from '../../manifests/names.js';
 import { joinFiles } from '../../manifests/stream.js';
 import { judgeAll, requireSound } from '../../repo/judge-all.js';
@@ -61,8 +60,8 @@ async function run(given: string[], flags: Flags): Promise<void> {
   if (flags.keepGoing && !recursive) fail('bad-usage', '--keep-going is about several targets', 'Add -R.');
 
   const repository = openRepository(given, flags, { allowRemoval: flags.allowRemoval });
-  if (flags.upgrade && (outDir === undefined || !hasMarker(outDir))) return;
   const covers = flags.upgrade && outDir ? foldersToUpgrade(repository, outDir) : undefined;
+  if (flags.upgrade && !covers) return;
   const request =
     outDir === undefined ? undefined : { outDir, recursive, keepGoing: flags.keepGoing, covers };
   const judgement = await (request ? judgeForOutDir(repository, request) : judgeAll(repository));

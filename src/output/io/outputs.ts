@@ -1,4 +1,5 @@
 // Finding the output folders of a repository.
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { attempt, type Diagnostic, Failure, warning } from '../../base/diagnostics/diagnostic.js';
 import { someOf } from '../../base/diagnostics/wording.js';
@@ -34,13 +35,16 @@ export class Outputs {
   readonly switchable = once(async (): Promise<Switchable> => {
     const folders = (await this.unignored()) ?? this.walkedWithNested();
     const outputs = this.readable(folders);
-    const governed = outputs.filter(({ marker }) => marker.stateFile);
-    const old = outputs.filter(({ marker }) => marker.version === 1 && ownFiles(marker).length > 0);
-    const cause = `a switch can't reach an output that an earlier kpark rendered: ${someOf(old.map(({ folder }) => fromHere(folder)))}`;
+    const governed = outputs.filter(({ marker: { stateFile } }) => stateFile && existsSync(stateFile));
+    const reached = new Set(governed);
+    const names = outputs
+      .filter((each) => !reached.has(each) && ownFiles(each.marker).length > 0)
+      .map(({ folder }) => fromHere(folder));
+    const cause = `no switch reaches an output that was moved, copied or written by an earlier kpark, or has lost its state file: ${someOf(names)}`;
     return {
       byStateFile: groupBy(governed, ({ marker }) => realLocation(marker.stateFile ?? '')),
       errors: folders.map(this.read).flatMap((each) => (each instanceof Failure ? each.diagnostics : [])),
-      warnings: old.length > 0 ? [warning('render-needed', cause, 'Render it again.')] : [],
+      warnings: names.length > 0 ? [warning('render-needed', cause, 'Render it again.')] : [],
     };
   });
 

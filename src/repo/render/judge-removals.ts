@@ -67,6 +67,13 @@ export async function judgeRemovals(
       outputs.get(leaver.folder)?.marker,
     );
     if (home === undefined) return undefined;
+    const sources = lastMarker(change, leaver.folder).sources ?? [];
+    if (sources.some((source) => isInside(source, home)) && !isInside(repository.folder(), home)) {
+      const cause = `${loss}, which was rendered from ${sources.map(fromHere).join(' ')}`;
+      return error('output-conflict', cause, `Render that, or choose another --out-dir. ${OVERRULE}`, {
+        file: fromHere(home),
+      });
+    }
     const fix = `Get it rendered: "kpark init FOLDER" adds a target, and a kustomization has to list its files. If it is only a namesake, exclude it. ${OVERRULE}`;
     return error('stranded-app', `${loss}, though it is still here, where nothing renders it`, fix, {
       file: fromHere(home),

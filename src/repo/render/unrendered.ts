@@ -44,9 +44,13 @@ export class UnrenderedSources {
       next: new Map(Object.entries(next?.builtFrom ?? {})),
       unlisted: this.unlisted(last, own),
     };
-    if (own && last.builtFrom && !this.isRendered(own)) {
+    // Another target that builds on the same files doesn't stand in for this one.
+    if (own && last.builtFrom && !this.builtFolders.has(own.path)) {
       const built = own.kustomization ? await this.buildAlone(own) : undefined;
-      if (built ? strandedIn(leaver, builds, [built]) : this.hasBuildSettings(own)) return own.path;
+      if (!built && this.hasBuildSettings(own)) return own.path;
+      const copied = new Set(next && mirroredFiles(next));
+      const parts = [...builds.last.keys()].filter((path) => !copied.has(path)).map(this.manifestsIn);
+      if (strandedIn(leaver, builds, built ? [built] : parts)) return own.path;
     }
     // A namesake can be excluded, but not the file that the object was rendered from.
     const counts = (path: string): boolean => builds.last.has(path) || !this.isExcluded(path, last);

@@ -7,13 +7,12 @@ import { hasMarker, MARKER } from '../../disk/read/folder-marks.js';
 import { carryOut, type FileChange, type PendingWrites } from '../../disk/write/destination.js';
 import { prepareInPlace } from '../../disk/write/in-place.js';
 import { exclusively } from '../../disk/write/lock.js';
-import { ownFiles } from '../../output/io/folder.js';
 import { readOutDir, TOP } from '../../output/io/out-dir.js';
 import type { OutputObject } from '../../output/removals.js';
 import { judgeAll, type Verdicts } from '../judge-all.js';
 import { unrenderedTargets } from '../passed-over.js';
 import type { Repository } from '../repository.js';
-import type { Target } from '../target.js';
+import { isRendered, type Target } from '../target.js';
 import { isSound, type SoundVerdict, type Verdict } from '../verdict.js';
 import { changesForFlux } from './flux-changes.js';
 import { type OutDirRequest, planOutDir, subfolderOf } from './plan-out-dir.js';
@@ -31,6 +30,9 @@ export async function judgeForOutDir(
   { outDir, recursive, covers = () => true }: OutDirRequest,
 ): Promise<Verdicts> {
   if (!recursive) return judgeAll(repository);
+  // The rule for removals tells whether the last targets were deleted or have only lost their state files.
+  if (hasMarker(outDir) && repository.stateFiles().length === 0 && !repository.targets().some(isRendered))
+    return { verdicts: [], diagnostics: [] };
   const isUnlisted = (target: Target): boolean =>
     target.isUndeclared && !hasMarker(join(outDir, subfolderOf(target, repository)));
   const { verdicts, diagnostics } = await judgeAll(
@@ -47,17 +49,19 @@ export async function judgeForOutDir(
   return { verdicts, diagnostics: [...diagnostics, ...errors] };
 }
 
-/** The source folders whose output still has a marker of version 1, or all of them if no output has a later one. */
-export function foldersToUpgrade(repository: Repository, outDir: string): (folder: string) => boolean {
-  const markers = [...readOutDir(outDir, [])].flatMap(([subfolder, marker]) =>
+/**
+ * The source folders whose output still has a marker of version 1, or all of them if no output has a later one.
+ * Undefined if there is none.
+ */
+export function foldersToUpgrade(repository: Repository, outDir: string): OutDirRequest['covers'] {
+  const subfolders = repository.targets().map((target) => subfolderOf(target, repository));
+  const markers = [...readOutDir(outDir, subfolders)].flatMap(([subfolder, marker]) =>
     marker instanceof Failure ? [] : { subfolder, marker },
   );
-  if (markers.length > 0 && markers.every(({ marker }) => marker.version === 1)) return () => true;
-  const old = markers.filter(
-    ({ subfolder, marker }) => marker.version === 1 && (subfolder !== TOP || ownFiles(marker).length > 0),
-  );
+  const old = markers.filter(({ marker }) => marker.version === 1);
+  if (old.length === 0) return undefined;
   const folders = new Set(old.map(({ subfolder }) => join(repository.folder(), subfolder)));
-  return (folder) => folders.has(folder);
+  return (folder) => old.length === markers.length || folders.has(folder);
 }
 
 export function writeOutDir(
