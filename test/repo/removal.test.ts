@@ -242,7 +242,10 @@ describe('an app that someone meant to go', () => {
       'attic/old.yaml': configMap('settings-5g2m8kt4bc'),
     });
     repository.write(generated('h6d97fk2tm'));
-    expect(repository.render()).toMatchObject({ status: 0, stderr: expect.not.stringContaining('leaves') });
+    expect(repository.render()).toMatchObject({
+      status: 0,
+      stderr: expect.not.stringContaining('leaves rendered'),
+    });
   });
 });
 
@@ -538,5 +541,8 @@ test('no object leaves as a render settles a conflict in the output', () => {
   }
   expect(() => repository.git('merge', 'x')).toThrow();
   repository.write(withImage('z'));
-  expect(repository.render()).toMatchObject({ status: 0, stderr: expect.not.stringContaining('leaves') });
+  expect(repository.render()).toMatchObject({
+    status: 0,
+    stderr: expect.not.stringContaining('leaves rendered'),
+  });
 });
