@@ -1,6 +1,7 @@
 // Which apps differ between two versions of a repository.
 
 import { qualifiedName } from '../base/kube/object.js';
+import { groupBy } from '../base/values.js';
 import { isShownUnasked } from '../kinds/app.js';
 import type { Decided } from '../render/decide.js';
 import type { AppKindName, AppState } from '../state/types.js';
@@ -13,8 +14,6 @@ export interface DecidedTarget {
   readonly fileOf?: (file: string) => string;
   /** Whether it has a state file that `render -R` goes by. */
   readonly isRendered: boolean;
-  /** If it is only a base or a chart in the other version, the targets that build on it there. */
-  readonly builtOnBy?: readonly string[] | undefined;
 }
 
 export interface PlannedChange {
@@ -28,10 +27,8 @@ export interface PlannedChange {
   readonly notes: readonly Note[];
 }
 
-type Placed = Outcome & Pick<DecidedTarget, 'builtOnBy'>;
-
 type Pair =
-  readonly [before: Placed | undefined, after: Placed] | readonly [before: Placed, after: undefined];
+  readonly [before: Outcome | undefined, after: Outcome] | readonly [before: Outcome, after: undefined];
 
 export function compareTargets(
   before: readonly DecidedTarget[],
@@ -49,7 +46,7 @@ function outcomesOf({
   decided: { apps, appDecisions },
   fileOf = String,
   ...target
-}: DecidedTarget): Placed[] {
+}: DecidedTarget): Outcome[] {
   return appDecisions.map(({ kind, app, result }, index) => ({
     ...target,
     file: fileOf(app.place.file ?? ''),
@@ -59,22 +56,21 @@ function outcomesOf({
 }
 
 /** A new state file can move an app to another target, or give it a namespace, though its manifest stays. */
-const KEYS: readonly ((side: Placed) => readonly unknown[])[] = [
+const KEYS: readonly ((side: Outcome) => readonly unknown[])[] = [
   ({ target, app, file }) => [target, app.kind, qualifiedName(app), file],
   ({ target, app }) => [target, app.kind, qualifiedName(app)],
   ({ app, file }) => [file, app.kind, qualifiedName(app)],
 ];
 
-function pairUp(before: readonly Placed[], after: readonly Placed[]): Pair[] {
-  const earlier = new Map<Placed, Placed>();
+function pairUp(before: readonly Outcome[], after: readonly Outcome[]): Pair[] {
+  const earlier = new Map<Outcome, Outcome>();
   const left = new Set(before);
   const pairBy = (
-    partsOf: (side: Placed) => readonly unknown[],
-    fits = (_a: Placed, _b: Placed) => true,
+    partsOf: (side: Outcome) => readonly unknown[],
+    fits = (_a: Outcome, _b: Outcome) => true,
   ): void => {
-    const waiting = new Map<string, Placed[]>();
-    const keyOf = (side: Placed): string => JSON.stringify(partsOf(side));
-    for (const side of left) waiting.set(keyOf(side), [...(waiting.get(keyOf(side)) ?? []), side]);
+    const keyOf = (side: Outcome): string => JSON.stringify(partsOf(side));
+    const waiting = groupBy([...left], keyOf);
     for (const side of after.filter((each) => !earlier.has(each))) {
       const match = waiting.get(keyOf(side))?.find((each) => left.has(each) && fits(each, side));
       if (match && left.delete(match)) earlier.set(side, match);
@@ -86,26 +82,15 @@ function pairUp(before: readonly Placed[], after: readonly Placed[]): Pair[] {
     ({ app: one }, { app: other }) =>
       [one, other].every((app) => !app.namesNamespace) && !(one.namespace && other.namespace),
   );
-  // A base that its last overlay leaves behind is not where that overlay's apps have moved to.
-  pairBy(
-    ({ app }) => [app.kind, qualifiedName(app)],
-    (_, other) => !other.builtOnBy,
-  );
-  // Once a target says how a chart is built, the apps that its defaults gave get their real names.
-  pairBy(
-    ({ app }) => [app.kind],
-    (one, other) => one.builtOnBy?.includes(other.target) === true,
-  );
-  const pairs = [
+  pairBy(({ app }) => [app.kind, qualifiedName(app)]);
+  return [
     ...after.map((side): Pair => [earlier.get(side), side]),
     ...[...left].map((side): Pair => [side, undefined]),
   ];
-  // kpark never rendered such an app, so it neither comes nor goes.
-  return pairs.filter(([one, other]) => (one && other) || !(one ?? other)?.builtOnBy);
 }
 
 function changeOf([before, after]: Pair): PlannedChange {
-  const { target, app } = after ?? (before as Placed);
+  const { target, app } = after ?? (before as Outcome);
   return {
     target,
     kind: app.kind,

@@ -57,7 +57,7 @@ const move: Noter = (before, after) => {
     hasMoved && note(`Moved from ${before.target}${name}`),
     before.isRendered &&
       !after.isRendered &&
-      warn('No state file covers it any more, so render -R leaves it out'),
+      warn('No state file declares it any more, so render -R leaves it out'),
   ];
 };
 

@@ -1,15 +1,11 @@
-// What a search passes over, though the user may expect otherwise.
-import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { attempt, type Diagnostic, Failure, warning } from '../base/diagnostics/diagnostic.js';
+import { dirname, join } from 'node:path';
+import { type Diagnostic, Failure, warning } from '../base/diagnostics/diagnostic.js';
 import { count, someOf } from '../base/diagnostics/wording.js';
 import { groupBy } from '../base/values.js';
-import { fromHere, isFolder, isInside, realLocation } from '../disk/paths.js';
-import { hasChartFile, hasKustomization } from '../disk/read/folder-marks.js';
+import { fromHere, realLocation } from '../disk/paths.js';
 import { STATE_FILE } from '../disk/read/state-file.js';
 import { roughText } from '../disk/read/text-file.js';
-import { findManifestFiles } from '../disk/read/walk.js';
-import { fileMentionsApp, isStateText, mayBeManifest } from './discover/mentions.js';
+import { isStateText, mayBeManifest } from './discover/mentions.js';
 import type { Repository } from './repository.js';
 import { type Target, WHY_LEFT_OUT } from './target.js';
 import type { Verdict } from './verdict.js';
@@ -84,34 +80,4 @@ export function misnamedStateFiles(repository: Repository): Diagnostic[] {
   const cause = `-R reads only state files that are called ${STATE_FILE}, and so not ${someOf(misnamed)}`;
   const fix = 'Rename it. If it is only for --state, list it in spec.source.exclude.';
   return [warning('misnamed-state-file', cause, fix, { file: misnamed[0] })];
-}
-
-/** A search follows no link, so it misses a target that it could reach in no other way. */
-export function linkedFolders(repository: Repository): Diagnostic[] {
-  const { links, folders, includers, tops } = repository.tree();
-  const isReadByTarget = (link: string): boolean =>
-    repository
-      .targets()
-      .some(({ shape, folder }) => isInside(folder, shape === 'plain' ? realLocation(link) : link));
-  const mayHoldApps = (real: string): boolean => {
-    if (existsSync(join(real, STATE_FILE))) return true;
-    // A link out of the repository may lead to anything, of any size.
-    if (!tops.some((top) => isInside(top, real))) return false;
-    const files = attempt(() => findManifestFiles(real, { root: real, isExcluded: () => false }));
-    return (
-      hasKustomization(real) ||
-      hasChartFile(real) ||
-      files instanceof Failure ||
-      files.some(({ path }) => fileMentionsApp(path))
-    );
-  };
-  return links
-    .filter((link) => isFolder(link) && repository.search().covers(link))
-    .filter((link) => !folders.has(realLocation(link)) && !includers.has(realLocation(link)))
-    .filter((link) => !isReadByTarget(link) && mayHoldApps(realLocation(link)))
-    .map((link) => {
-      const cause = `a search follows no symbolic link, so it passes over the apps in ${basename(link)}`;
-      const fix = 'Name the folder, or move it here. To say that it is meant, add --exclude.';
-      return warning('linked-folder', cause, fix, { file: fromHere(link) });
-    });
 }

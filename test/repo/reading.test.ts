@@ -39,19 +39,17 @@ describe('what render -R leaves out', () => {
     const repository = gitRepository({ ...BLOG, 'ci/values.yaml': 'size: 1\n', 'demo/web.yaml': app('web') });
     expect(repository.render('--exclude', 'demo')).toMatchObject({ status: 0, warnings: [] });
   });
+});
 
-  test('is named if only a link leads to it', () => {
-    const repository = gitRepository({
-      ...BLOG,
-      '.store/kpark.yaml': NO_RULES,
-      '.store/web.yaml': app('web'),
-    });
-    symlinkSync('.store', join(repository.top, 'prod'));
-    for (const result of [repository.run('stop', '--all'), repository.render()]) {
-      expect(result).toMatchObject({ status: 0, warnings: ['linked-folder'] });
-      expect(result.stderr).toContain('prod');
-    }
+test("a deployed target that turns into a link, which no search follows, doesn't leave the output", () => {
+  const repository = renderedRepository({
+    ...BLOG,
+    'prod/kpark.yaml': NO_RULES,
+    'prod/web.yaml': app('web'),
   });
+  repository.move('prod', '.store');
+  symlinkSync('.store', join(repository.top, 'prod'));
+  expect(repository.render()).toMatchObject({ status: 2, errors: ['stranded-app'] });
 });
 
 test.each(['kpark.staging.yaml', 'state.yaml'])('a state file that is renamed %s is named', (name) => {

@@ -64,36 +64,10 @@ const SHARED = {
   'envs/prod/kustomization.yaml': kustomization(['api.yaml']),
 };
 
-test.each([[['web']], [['web', '--path', 'envs/dev']], [['--all']], [['api']]])(
-  'stop %j warns of a rule in a shared state file if, and only if, the render fails on it',
-  (args) => {
-    for (const names of [['api'], ['api', 'gone']]) {
-      const rules = names.map((name) => ({ name, state: 'stopped' }));
-      const { run, render } = gitRepository({
-        ...SHARED,
-        'envs/kpark.yaml': stateFile(rules, { unmatched: 'error' }),
-      });
-      const expected = names.includes('gone') ? ['unmatched-rule'] : [];
-      expect(run('stop', ...args)).toMatchObject({ status: 0, warnings: expected });
-      expect(render().errors).toEqual(expected);
-    }
-  },
-);
-
 test("stop --path doesn't call a rule stale that is for another target of the current folder's state file", () => {
   const shared = stateFile([{ name: 'api', state: 'stopped' }], { unmatched: 'error' });
   const { run } = gitRepository({ ...SHARED, 'kpark.yaml': shared });
   expect(run('stop', 'web', '--path', 'envs/dev')).toMatchObject({ status: 0, warnings: [] });
-});
-
-test('a rule is stale if it matches only in a folder that no render takes', () => {
-  const { run, render } = gitRepository({
-    ...SHARED,
-    'envs/dev/old/gone.yaml': app('gone'),
-    'envs/dev/old/kustomization.yaml': kustomization(['gone.yaml']),
-    'envs/kpark.yaml': stateFile([{ name: 'gone', state: 'stopped' }], { unmatched: 'error' }),
-  });
-  expect([run('stop', 'api').warnings, render().errors]).toEqual([['unmatched-rule'], ['unmatched-rule']]);
 });
 
 test('a state file that another target links to is a shared one', () => {

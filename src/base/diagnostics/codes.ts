@@ -95,7 +95,6 @@ export type Code =
   | 'chart-app-off'
   | 'chart-needs-apis'
   | 'chart-not-repeatable'
-  | 'linked-folder'
   | 'misnamed-state-file'
   | 'not-an-ancestor'
   | 'nothing-to-stop'

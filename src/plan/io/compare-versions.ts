@@ -3,7 +3,6 @@ import { isAbsolute, join, relative } from 'node:path';
 import { asWarning, type Diagnostic, fail, isError } from '../../base/diagnostics/diagnostic.js';
 import { gitRoot } from '../../disk/git.js';
 import { fromHere, isFolder, isInside, realLocation, upwardsFrom } from '../../disk/paths.js';
-import { sourcesOf } from '../../repo/discover/sources.js';
 import { unbuiltTargets } from '../../repo/passed-over.js';
 import { refusalsOfRenders } from '../../repo/render/rehearse.js';
 import { Repository, type RepositoryOptions } from '../../repo/repository.js';
@@ -104,15 +103,12 @@ function isAffected(
 }
 
 function sideOf(verdicts: readonly Verdict[], { top }: Version, other: Version, root: string): Side {
-  const nameOf = (copy: string, { folder }: Target): string => fromHere(join(root, relative(copy, folder)));
-  const builtOnBy = (target: Target): string[] | undefined => {
+  const nameOf = ({ folder }: Target): string => fromHere(join(root, relative(top, folder)));
+  // A base or a chart passes for a target while nothing builds on it. kpark never rendered its apps, so none comes or goes.
+  const { includers, parts } = other.repository.tree();
+  const isBareBase = (target: Target): boolean => {
     const folder = join(other.top, relative(top, target.folder));
-    const { includers, parts } = other.repository.tree();
-    if (isRendered(target) || !(includers.has(folder) || parts.has(folder))) return undefined;
-    const users = other.repository
-      .targets()
-      .filter((each) => sourcesOf(each, other.repository).includes(folder));
-    return users.map((each) => nameOf(other.top, each));
+    return !isRendered(target) && (includers.has(folder) || parts.has(folder));
   };
   // What only a render would trip over is no fault of a target that isn't rendered.
   const errorsOf = ({ target, diagnostics, renderOnly }: Verdict): Diagnostic[] =>
@@ -120,19 +116,13 @@ function sideOf(verdicts: readonly Verdict[], { top }: Version, other: Version, 
   return {
     sound: verdicts.flatMap((verdict) => {
       const { target, decided } = verdict;
-      if (!decided || errorsOf(verdict).length > 0) return [];
+      if (!decided || errorsOf(verdict).length > 0 || isBareBase(target)) return [];
       const fileOf = (file: string): string => relative(top, file);
-      return {
-        target: nameOf(top, target),
-        decided,
-        fileOf,
-        isRendered: isRendered(target),
-        builtOnBy: builtOnBy(target),
-      };
+      return { target: nameOf(target), decided, fileOf, isRendered: isRendered(target) };
     }),
     faulty: verdicts
       .map((verdict) => ({
-        name: nameOf(top, verdict.target),
+        name: nameOf(verdict.target),
         target: verdict.target,
         errors: errorsOf(verdict).map((found) => inOriginal(found, top, root)),
       }))

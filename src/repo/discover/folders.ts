@@ -32,8 +32,6 @@ export interface Tree {
   readonly folders: ReadonlyMap<string, Folder>;
   /** The folders that kpark has rendered into. */
   readonly outputs: readonly string[];
-  /** The symbolic links, which the walk doesn't follow. */
-  readonly links: readonly string[];
   /** For each base, the folders whose kustomizations include it. */
   readonly includers: ReadonlyMap<string, readonly string[]>;
   /** For each file or chart that a kustomization or a state file builds from, the folders that do. */
@@ -49,7 +47,7 @@ const NEIGHBOURHOOD = 3;
 /** Reads the roots, and the rest of their repository, where their overlays may be. */
 export function walk(roots: readonly string[], readings: Readings): Tree {
   const folders = new Map<string, Folder>();
-  const [outputs, links] = [new Set<string>(), [] as string[]];
+  const outputs = new Set<string>();
   const tops = [...new Set(roots.map(topOf))];
 
   const visit = (path: string, depth: number): void => {
@@ -65,10 +63,8 @@ export function walk(roots: readonly string[], readings: Readings): Tree {
       if (names.includes('.git') && isOtherWorkTree(path)) return;
     }
     folders.set(path, folderAt(path, names, readings));
-    for (const entry of entries.filter(({ name }) => !isHidden(name))) {
-      if (entry.isSymbolicLink()) links.push(join(path, entry.name));
-      else if (entry.isDirectory()) visit(join(path, entry.name), depth - 1);
-    }
+    for (const entry of entries)
+      if (entry.isDirectory() && !isHidden(entry.name)) visit(join(path, entry.name), depth - 1);
   };
   for (const top of tops) {
     if (hasNeighbourhood(top)) visit(dirname(top), NEIGHBOURHOOD);
@@ -84,7 +80,6 @@ export function walk(roots: readonly string[], readings: Readings): Tree {
     tops,
     folders,
     outputs: [...outputs],
-    links,
     get includers() {
       return includers();
     },

@@ -23,7 +23,7 @@ import type { AppIdentity } from '../../state/types.js';
 import { obey } from '../obey.js';
 import type { Choice, Order } from '../order.js';
 import { type ChosenInFile, locateApps, manifestsOf } from './locate-apps.js';
-import { checkSpillover, staleSharedRules, withSharingKnown } from './spillover.js';
+import { checkSpillover } from './spillover.js';
 
 export interface EditedStateFile extends Switch {
   readonly lines: readonly string[];
@@ -48,8 +48,7 @@ export async function editStateFiles(
   const { repository, byStateFile, warnings } = await locateApps(sources, outputs, choice, arePathsNamed);
   const holders = new Set(byStateFile.flatMap((each) => each.holders.map(({ target }) => target.folder)));
   const edits: Edited[] = [];
-  for (const chosen of byStateFile)
-    edits.push(await editOne(repository, withSharingKnown(repository, chosen), order, holders));
+  for (const chosen of byStateFile) edits.push(await editOne(repository, chosen, order, holders));
 
   const names = new Set(choice.names.map((name) => name.split('/').at(-1)));
   const files = edits.map(({ apps, lines, before, text }) => {
@@ -95,7 +94,6 @@ async function editOne(
     : [];
 
   const ofTargets = [
-    ...(await staleSharedRules(repository, holders, edited)),
     ...holders.flatMap((each) => [
       ...each.diagnostics.map(failsRenderLater),
       ...guessedNames(each, apps),

@@ -19,7 +19,7 @@ import type { Switchable } from '../../output/io/outputs.js';
 import type { Contents } from '../../repo/contents.js';
 import { matching } from '../../repo/discover/exclude.js';
 import { nearestStateFile } from '../../repo/discover/state-choice.js';
-import { linkedFolders, unbuiltTargets, unrenderedTargets } from '../../repo/passed-over.js';
+import { unbuiltTargets, unrenderedTargets } from '../../repo/passed-over.js';
 import type { Repository } from '../../repo/repository.js';
 import { isRendered, type Target } from '../../repo/target.js';
 import { unseenByInstallers } from '../../repo/unseen.js';
@@ -79,13 +79,13 @@ async function locateIn(
   arePathsNamed: boolean,
 ): Promise<LocatedApps> {
   const isSearch = repository.options.state === undefined && repository.paths.every(isFolder);
-  const links = isSearch ? linkedFolders(repository) : [];
   const whole = isSearch
     ? await wholeIfOneTarget(repository)
     : await repository.contentsOf(repository.asOneTarget());
   if (whole instanceof Failure) throw whole;
+  // An unknown app has to fail here, while `locateApps` can still turn from the output to the sources.
   if (whole && repository.options.deployed) choose(choice, candidatesOf(whole), [whole.inventory]);
-  if (whole) return { repository, byStateFile: [{ holders: [whole], choice }], warnings: links };
+  if (whole) return { repository, byStateFile: [{ holders: [whole], choice }], warnings: [] };
 
   // A new state file would get a folder deployed, and an order for many apps says nothing of which should be.
   const isForMany = choice.names.every(isGlob) && (await repository.outputs().all()).length > 0;
@@ -115,11 +115,7 @@ async function locateIn(
         return { holders: group, choice: { ...choice, names: own.flatMap(({ names }) => names) } };
       },
     ),
-    warnings: [
-      ...notSearched(searched.unbuilt),
-      ...unrenderedTargets(repository.targets().filter(isNew)),
-      ...links,
-    ],
+    warnings: [...notSearched(searched.unbuilt), ...unrenderedTargets(repository.targets().filter(isNew))],
   };
 }
 
@@ -143,7 +139,8 @@ export function manifestsOf({ target, inventory, namespace, chart }: Contents): 
     inventory,
     namespace,
     releaseNamespace: chart?.namespace,
-    sharesStateFile: target.sharesStateFile,
+    // The current folder's state file may well have rules for the folders beside `--path`.
+    sharesStateFile: target.sharesStateFile || target.stateFile.found === 'here',
   };
 }
 

@@ -1,14 +1,7 @@
 // A state file may govern several targets, and a rule can't tell them apart.
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import {
-  attempt,
-  type Diagnostic,
-  error,
-  Failure,
-  failsRenderLater,
-  isError,
-} from '../../base/diagnostics/diagnostic.js';
+import { attempt, type Diagnostic, error, Failure } from '../../base/diagnostics/diagnostic.js';
 import { qualifiedName } from '../../base/kube/object.js';
 import { memoized } from '../../base/memo.js';
 import { groupBy } from '../../base/values.js';
@@ -19,8 +12,7 @@ import type { Contents } from '../../repo/contents.js';
 import { homeOf } from '../../repo/discover/state-choice.js';
 import { unbuiltTargets } from '../../repo/passed-over.js';
 import type { Repository } from '../../repo/repository.js';
-import { isRendered, type Target } from '../../repo/target.js';
-import { judge, type Verdict, withUnmatchedRules } from '../../repo/verdict.js';
+import type { Target } from '../../repo/target.js';
 import { courseOf, timesOf } from '../../state/calendar/course.js';
 import type { Instant } from '../../state/calendar/time.js';
 import { salvageState } from '../../state/file/salvage.js';
@@ -34,10 +26,7 @@ import { buildAll, type ChosenInFile, candidatesOf } from './locate-apps.js';
 
 type Holders = ChosenInFile['holders'];
 
-/**
- * Fails if the edited state file would also change an app outside the input that was meant. Warns of each
- * other target that would then fail to render, and of those where neither can be told.
- */
+/** Fails if the edited state file would also change an app outside the input that was meant. Warns where it can't tell. */
 export async function checkSpillover(
   repository: Repository,
   { holders, choice }: ChosenInFile,
@@ -78,43 +67,7 @@ export async function checkSpillover(
     // The other target may be only the base of an overlay that is broken.
     throw new Failure([...unseen, error('several-targets', cause, fix)]);
   }
-  return [
-    ...built
-      .filter(({ inputs }) => inputs.some(({ real }) => meant.has(real)))
-      .flatMap((whole) => newErrorsUnder(after, whole)),
-    ...unseen,
-  ];
-}
-
-/** Under `unmatched: error`, a rule that matches in none of a shared file's targets fails the render of them all. */
-export async function staleSharedRules(
-  repository: Repository,
-  holders: Holders,
-  edited: TextFile,
-): Promise<Diagnostic[]> {
-  const [{ target, stateFile }] = holders;
-  if (!target.sharesStateFile || stateFile.state.unmatched !== 'error') return [];
-  const { built, unbuilt } = await buildAll(
-    repository,
-    othersGoverned(repository, holders).filter(isRendered),
-  );
-  if (unbuilt.length > 0) return [];
-  const { state } = salvageState(edited);
-  const [first] = withUnmatchedRules(
-    [...holders.filter((each) => isRendered(each.target)), ...built].map((each) => verdictUnder(state, each)),
-  );
-  return (first?.diagnostics ?? [])
-    .filter((found) => found.code === 'unmatched-rule' && isError(found))
-    .map(failsRenderLater);
-}
-
-/** The state file of the current folder governs `--path DIR`, and may well have rules for the folders beside it. */
-export function withSharingKnown(repository: Repository, chosen: ChosenInFile): ChosenInFile {
-  const [first, ...others] = chosen.holders;
-  const { target } = first;
-  const mayShare = target.stateFile.found === 'here' && target.paths.every(isFolder);
-  if (!mayShare || othersGoverned(repository, chosen.holders).length === 0) return chosen;
-  return { ...chosen, holders: [{ ...first, target: { ...target, sharesStateFile: true } }, ...others] };
+  return unseen;
 }
 
 const byStateFile = memoized((repository: Repository) =>
@@ -132,28 +85,11 @@ function othersGoverned(repository: Repository, holders: Holders): Target[] {
   );
   const targets =
     byStateFile(repository).get(stateFile.found === 'new' ? '' : realLocation(stateFile.path)) ?? [];
-  const isBelow = (folder: string, path: string): boolean => `${path}/`.startsWith(`${folder}/`);
   const willBeGoverned = ({ folder, shape }: Target): boolean =>
-    isBelow(home, folder) || (shape === 'plain' && isBelow(folder, home));
+    isInside(home, folder) || (shape === 'plain' && isInside(folder, home));
   return targets.filter(
     (each) => !readWhole.has(each.folder) && (stateFile.found !== 'new' || willBeGoverned(each)),
   );
-}
-
-function verdictUnder(state: DesiredState, contents: Contents): Verdict {
-  return judge(contents.target, { ...contents, stateFile: { ...contents.stateFile, state, errors: [] } });
-}
-
-/** A target of which only a part was meant may hold, say, that part's DomainMapping. */
-function newErrorsUnder(state: DesiredState, whole: Contents): Diagnostic[] {
-  const faulty = new Set(
-    judge(whole.target, whole)
-      .diagnostics.filter(isError)
-      .map(({ file }) => file),
-  );
-  return verdictUnder(state, whole)
-    .diagnostics.filter((found) => isError(found) && !faulty.has(found.file))
-    .map(failsRenderLater);
 }
 
 function howToNarrow({ paths: [path = '.'], stateFile }: Target): string {
