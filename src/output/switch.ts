@@ -17,9 +17,9 @@ import type { AppIdentity } from '../state/types.js';
 import type { TextFile } from '../yaml/document.js';
 import { refuseEditedFile } from './unpatched.js';
 
-export interface OutputText {
+export interface OutputText<File extends TextFile = TextFile> {
   /** The files as they are. One that a rule has left out is empty. */
-  readonly present: readonly TextFile[];
+  readonly present: readonly File[];
   /** The same files, before any rule. */
   readonly unpatched: readonly TextFile[];
   readonly namespace: string | undefined;

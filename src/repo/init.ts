@@ -9,7 +9,7 @@ import { type OutputFolder, ownFiles, sourceFolderOf } from '../output/io/folder
 import { newStateFile, withTargets } from '../state/file/edit-rules.js';
 import { parseState } from '../state/file/parse.js';
 import type { Repository } from './repository.js';
-import { isRendered, type Target } from './target.js';
+import type { Target } from './target.js';
 
 export interface Readied extends StateEdit {
   /** The folders that it adds to `spec.targets`. */
@@ -35,11 +35,13 @@ export async function readyRepository(
   const created = bare.filter((target) => !faulty.includes(target));
 
   const named = new Set(repository.targets().map(({ folder }) => folder));
+  // A folder inside an overlay is added only if it is named itself.
   const isAdded = (target: Target): boolean =>
-    arePathsNamed
-      ? named.has(target.folder) &&
-        (isRendered(target) || target.leftOut === 'unlisted' || repository.roots().includes(target.folder))
-      : false;
+    arePathsNamed &&
+    named.has(target.folder) &&
+    (target.isUndeclared ||
+      target.leftOut === 'unlisted' ||
+      (target.leftOut === 'nested' && repository.roots().includes(target.folder)));
   const isDeployed = (target: Target): boolean =>
     target.isUndeclared && (outputs.length === 0 || outputs.some((output) => isOutputOf(target, output)));
   const sharing = groupBy(
@@ -54,15 +56,11 @@ export async function readyRepository(
         listTargets(
           repository,
           path,
-          targets.filter((each) => (isAdded(each) && !isListed(each)) || isDeployed(each)),
+          targets.filter((each) => isAdded(each) || isDeployed(each)),
         ),
       ),
   ];
   return { edits, warnings: passedOver(faulty) };
-}
-
-function isListed(target: Target): boolean {
-  return isRendered(target) && !target.isUndeclared;
 }
 
 /** A marker of version 1 doesn't name its source, but its folder is named as the source is. */

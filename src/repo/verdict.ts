@@ -14,10 +14,10 @@ import { isRendered, type Target } from './target.js';
 export interface Verdict {
   readonly target: Target;
   /** Undefined, like `decided`, if its state file is faulty or it can't be built. */
-  readonly contents: Contents | undefined;
-  readonly decided: Decided | undefined;
+  readonly contents?: Contents | undefined;
+  readonly decided?: Decided | undefined;
   /** Undefined if any diagnostic is an error. */
-  readonly rendered: Rendered | undefined;
+  readonly rendered?: Rendered | undefined;
   /** All that a render reports. */
   readonly diagnostics: readonly Diagnostic[];
   /** Those of its errors that hide no app, and so needn't fail a command that only looks. */
@@ -39,17 +39,7 @@ export function judge(
   contents: Contents | Failure,
   amend = (state: DesiredState): DesiredState => state,
 ): Verdict {
-  if (contents instanceof Failure) {
-    const { diagnostics } = contents;
-    return {
-      target,
-      contents: undefined,
-      decided: undefined,
-      rendered: undefined,
-      diagnostics,
-      renderOnly: [],
-    };
-  }
+  if (contents instanceof Failure) return { target, diagnostics: contents.diagnostics, renderOnly: [] };
   const { inventory, namespace } = contents;
   const isNew = target.stateFile.found === 'new';
 

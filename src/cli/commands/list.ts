@@ -106,14 +106,13 @@ async function run(paths: string[], flags: Flags): Promise<void> {
   const { verdicts, diagnostics } = await judgeApps(openRepository(paths, flags, { amend }), recursive);
   if (diagnostics.some(isError) && !recursive) throw new Failure(diagnostics);
 
-  const selected = verdicts.flatMap(({ target, decided }) =>
-    (decided?.apps ?? [])
+  const selected = verdicts.flatMap(({ target, decided }) => {
+    if (!decided) return [];
+    return decided.apps
       .filter(({ labels }) => selects(requirements, labels))
       .toSorted((a, b) => (qualifiedName(a) < qualifiedName(b) ? -1 : 1))
-      .flatMap((app) =>
-        decided ? { app, state: decided.state, target: recursive ? target.name : undefined } : [],
-      ),
-  );
+      .map((app) => ({ app, state: decided.state, target: recursive ? target.name : undefined }));
+  });
   const now = at ?? flags.now ?? Date.now();
   const rows = selected
     .filter(({ app }) => kinds?.some((kind) => kind === 'all' || kind === app.kind) ?? isShownUnasked(app))

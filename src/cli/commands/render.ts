@@ -1,10 +1,13 @@
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { fail, isError } from '../../base/diagnostics/diagnostic.js';
+import type { FileChange } from '../../disk/write/destination.js';
 import { describeObject } from '../../manifests/names.js';
 import { joinFiles } from '../../manifests/stream.js';
 import { judgeAll, requireSound } from '../../repo/judge-all.js';
 import { foldersToUpgrade, judgeForOutDir, writeOutDir, writeOverInput } from '../../repo/render/write.js';
+import type { Repository } from '../../repo/repository.js';
+import type { SoundVerdict } from '../../repo/verdict.js';
 import {
   addInputFlags,
   type InputFlags,
@@ -50,35 +53,44 @@ export function addRender(program: Command): void {
 }
 
 async function run(given: string[], flags: Flags): Promise<void> {
-  const { outDir, recursive, check } = flags;
-  const writes = outDir !== undefined || flags.inPlace;
+  const { outDir, recursive } = flags;
   if (outDir === '') fail('bad-usage', '--out-dir is empty', 'Name a folder.');
-  if (flags.exitCode && !writes)
+  if (flags.exitCode && outDir === undefined && !flags.inPlace)
     fail('bad-usage', '--exit-code is about written files', 'Add --out-dir or --in-place.');
   if (recursive && outDir === undefined)
     fail('bad-usage', 'with -R, each target needs an output folder of its own', 'Add --out-dir.');
   if (flags.keepGoing && !recursive) fail('bad-usage', '--keep-going is about several targets', 'Add -R.');
 
   const repository = openRepository(given, flags, { allowRemoval: flags.allowRemoval });
-  const covers = flags.upgrade && outDir ? foldersToUpgrade(repository, outDir) : undefined;
-  if (flags.upgrade && !covers) return;
-  const request =
-    outDir === undefined ? undefined : { outDir, recursive, keepGoing: flags.keepGoing, covers };
-  const judgement = await (request ? judgeForOutDir(repository, request) : judgeAll(repository));
-  const [verdict] = flags.keepGoing ? [] : requireSound(judgement);
-  printDiagnostics(judgement.diagnostics);
-  if (verdict && !writes && !check) return print(joinFiles(verdict.rendered.files));
+  await (outDir === undefined ? renderOne(repository, flags) : renderInto(outDir, repository, flags));
+}
 
-  const written = request
-    ? await writeOutDir(repository, judgement.verdicts, request, check)
-    : verdict && writeOverInput(verdict, flags.inPlace, check);
-  const { changes = [], leaving = [], diagnostics = [] } = written ?? {};
+async function renderOne(repository: Repository, flags: Flags): Promise<void> {
+  const judgement = await judgeAll(repository);
+  const [verdict] = requireSound(judgement) as [SoundVerdict];
+  printDiagnostics(judgement.diagnostics);
+  if (flags.inPlace || flags.check) reportChanges(writeOverInput(verdict, flags.inPlace, flags.check), flags);
+  else print(joinFiles(verdict.rendered.files));
+}
+
+async function renderInto(outDir: string, repository: Repository, flags: Flags): Promise<void> {
+  const { recursive, keepGoing, check } = flags;
+  const covers = flags.upgrade ? foldersToUpgrade(repository, outDir) : undefined;
+  if (flags.upgrade && !covers) return;
+  const request = { outDir, recursive, keepGoing, covers };
+  const judgement = await judgeForOutDir(repository, request);
+  if (!keepGoing) requireSound(judgement);
+  printDiagnostics(judgement.diagnostics);
+
+  const { changes, leaving, diagnostics } = await writeOutDir(repository, judgement.verdicts, request, check);
   printDiagnostics(diagnostics);
   for (const object of leaving)
-    note(
-      `${describeObject(object)} ${check ? 'would leave' : 'leaves'} ${join(outDir ?? '', object.folder)}`,
-    );
-  for (const { action, path } of changes) note(check ? `would ${action} ${path}` : `${action}d ${path}`);
+    note(`${describeObject(object)} ${check ? 'would leave' : 'leaves'} ${join(outDir, object.folder)}`);
+  reportChanges(changes, flags);
   if ([...judgement.diagnostics, ...diagnostics].some(isError)) process.exitCode = EXIT.failed;
-  else if (changes.length > 0 && (check || flags.exitCode)) process.exitCode = EXIT.difference;
+}
+
+function reportChanges(changes: readonly FileChange[], { check, exitCode }: Flags): void {
+  for (const { action, path } of changes) note(check ? `would ${action} ${path}` : `${action}d ${path}`);
+  if (changes.length > 0 && (check || exitCode)) process.exitCode = EXIT.difference;
 }

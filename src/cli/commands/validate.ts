@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { asValue, type Diagnostic, isError } from '../../base/diagnostics/diagnostic.js';
+import { asValue, isError } from '../../base/diagnostics/diagnostic.js';
 import { count } from '../../base/diagnostics/wording.js';
 import { validateAll } from '../../repo/validate.js';
 import {
@@ -39,7 +39,8 @@ export function addValidate(program: Command): void {
 }
 
 async function run(paths: string[], flags: Flags): Promise<void> {
-  const diagnostics = await examine(paths, flags).catch((thrown: unknown) => asValue(thrown).diagnostics);
+  const examine = async () => validateAll(openRepository(paths, flags), flags.recursive);
+  const diagnostics = await examine().catch((thrown: unknown) => asValue(thrown).diagnostics);
   const errors = diagnostics.filter(isError).length;
   const warnings = diagnostics.length - errors;
   if (flags.output === 'table') {
@@ -50,8 +51,4 @@ async function run(paths: string[], flags: Flags): Promise<void> {
   }
   if (errors > 0) process.exitCode = EXIT.failed;
   else if (warnings > 0 && flags.strict) process.exitCode = EXIT.difference;
-}
-
-async function examine(paths: string[], flags: Flags): Promise<readonly Diagnostic[]> {
-  return validateAll(openRepository(paths, flags), flags.recursive);
 }

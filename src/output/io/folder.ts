@@ -73,12 +73,7 @@ export function mirroredFiles(marker: Marker): string[] {
   return ownFiles(marker).map((name) => join(base, name));
 }
 
-export function readOutputText({ folder, marker, isInConflict }: OutputFolder): Omit<
-  OutputText,
-  'present'
-> & {
-  readonly present: readonly EncodedFile[];
-} {
+export function readOutputText({ folder, marker, isInConflict }: OutputFolder): OutputText<EncodedFile> {
   const shown = fromHere(folder);
   if (isInConflict)
     fail('render-needed', 'this marker has a merge conflict', 'Render again.', { file: join(shown, MARKER) });

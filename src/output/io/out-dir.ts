@@ -22,6 +22,8 @@ import { isNestedMarker, locatorIn, markerWrite, ownFiles, readOutputFolder } fr
 export type Subfolder = string;
 export const TOP: Subfolder = '.';
 
+export const EMPTY_MARKER: Marker = { version: 2, files: [] };
+
 /** What a render puts into one subfolder. */
 export interface NewOutput {
   readonly inputs: readonly Input[];
@@ -46,6 +48,12 @@ export function readOutDir(outDir: string, more: Iterable<Subfolder>, top?: stri
   return first ? earlier.set(TOP, first) : earlier;
 }
 
+/** Undefined if the subfolder has none, or it can't be read. */
+export function markerIn(earlier: EarlierOutput, subfolder: Subfolder): Marker | undefined {
+  const marker = earlier.get(subfolder);
+  return marker instanceof Failure ? undefined : marker;
+}
+
 /** Writes each output into its subfolder, and removes every other subfolder but those that are `kept`. */
 export function prepareOutDir(
   outDir: string,
@@ -55,7 +63,7 @@ export function prepareOutDir(
 ): PendingWrites {
   const locate = locatorIn(outDir);
   const markerBefore = (subfolder: Subfolder): Marker => {
-    const marker = earlier.get(subfolder) ?? { version: 2, files: [] };
+    const marker = earlier.get(subfolder) ?? EMPTY_MARKER;
     if (marker instanceof Failure) throw marker;
     return marker;
   };
@@ -66,7 +74,7 @@ export function prepareOutDir(
   const files = fileWrites(outDir, outputs, listed);
 
   const nested = [...outputs.keys(), ...kept].filter((subfolder) => subfolder !== TOP);
-  const top = outputs.get(TOP)?.marker ?? (kept.has(TOP) ? markerBefore(TOP) : { version: 2, files: [] });
+  const top = outputs.get(TOP)?.marker ?? (kept.has(TOP) ? markerBefore(TOP) : EMPTY_MARKER);
   const markers = new Map([...outputs].map(([subfolder, { marker }]) => [subfolder, marker])).set(TOP, {
     ...top,
     searched: top.version === 1 ? undefined : searched,

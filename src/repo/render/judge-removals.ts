@@ -1,6 +1,6 @@
 // Holds a new output against the earlier one, and refuses each object that would leave it unasked.
 import { basename, join } from 'node:path';
-import { type Diagnostic, error, Failure } from '../../base/diagnostics/diagnostic.js';
+import { type Diagnostic, error } from '../../base/diagnostics/diagnostic.js';
 import { someOf } from '../../base/diagnostics/wording.js';
 import { fromHere, isFile, isInside, realLocation } from '../../disk/paths.js';
 import { MARKER } from '../../disk/read/folder-marks.js';
@@ -9,7 +9,13 @@ import { readTextFile } from '../../disk/read/text-file.js';
 import type { FileChange } from '../../disk/write/destination.js';
 import { describeObject } from '../../manifests/names.js';
 import { ownFiles } from '../../output/io/folder.js';
-import type { EarlierOutput, NewOutput, Subfolder } from '../../output/io/out-dir.js';
+import {
+  type EarlierOutput,
+  EMPTY_MARKER,
+  markerIn,
+  type NewOutput,
+  type Subfolder,
+} from '../../output/io/out-dir.js';
 import type { Marker } from '../../output/marker.js';
 import { builtObjectsIn, leavers, type OutputObject } from '../../output/removals.js';
 import type { TextFile } from '../../yaml/document.js';
@@ -61,11 +67,8 @@ export async function judgeRemovals(
       return error('stranded-app', cause, `Mend that first. ${OVERRULE}`, { file: folder });
     }
     if (hole) return partialCheckout(hole, `${loss} though it may be in there`);
-    const home = await unrendered.homeOf(
-      leaver,
-      lastMarker(change, leaver.folder),
-      outputs.get(leaver.folder)?.marker,
-    );
+    const [last, next] = [lastMarker(change, leaver.folder), outputs.get(leaver.folder)?.marker];
+    const home = await unrendered.homeOf(leaver, last, next);
     if (home === undefined) return undefined;
     const sources = lastMarker(change, leaver.folder).sources ?? [];
     if (sources.some((source) => isInside(source, home)) && !isInside(repository.folder(), home)) {
@@ -94,12 +97,8 @@ function leaversOf(
 ): OutputObject[] {
   const actions = new Map(changes.map(({ path, action }) => [path, action]));
   const isReplaced = (file: string): boolean => actions.has(file) && actions.get(file) !== 'create';
-  const filesIn = (folder: Subfolder): string[] => {
-    const marker = earlier.get(folder);
-    return !marker || marker instanceof Failure
-      ? []
-      : ownFiles(marker).map((name) => join(outDir, folder, name));
-  };
+  const filesIn = (folder: Subfolder): string[] =>
+    ownFiles(markerIn(earlier, folder) ?? EMPTY_MARKER).map((name) => join(outDir, folder, name));
   if (![...earlier.keys()].flatMap(filesIn).some(isReplaced)) return [];
   const changing = [...new Set([...earlier.keys(), ...outputs.keys()])].filter((folder) =>
     [join(outDir, folder, MARKER), ...filesIn(folder)].some((file) => actions.has(file)),
@@ -133,8 +132,7 @@ async function unrenderedAfter(change: OutDirChange): Promise<UnrenderedSources>
 
 /** A marker of version 1, or of a copied folder, doesn't name its source. That is taken to be what this run would write there. */
 function lastMarker({ repository, earlier }: OutDirChange, subfolder: Subfolder): Marker {
-  const found = earlier.get(subfolder);
-  const marker: Marker = found === undefined || found instanceof Failure ? { version: 2, files: [] } : found;
+  const marker = markerIn(earlier, subfolder) ?? EMPTY_MARKER;
   if (marker.sources) return marker;
   const source = `${join(repository.folder(), subfolder)}/`;
   return { ...marker, sources: [source], builtFrom: marker.files.includes(BUILT_FILE) ? {} : undefined };

@@ -6,13 +6,14 @@ import type { PendingWrites } from '../../disk/write/destination.js';
 import { ownFiles, sourceFolderOf } from '../../output/io/folder.js';
 import {
   type EarlierOutput,
+  EMPTY_MARKER,
+  markerIn,
   type NewOutput,
   prepareOutDir,
   readOutDir,
   type Subfolder,
   TOP,
 } from '../../output/io/out-dir.js';
-import type { Marker } from '../../output/marker.js';
 import type { OutputObject } from '../../output/removals.js';
 import type { Repository } from '../repository.js';
 import { isRendered, type Target } from '../target.js';
@@ -61,12 +62,7 @@ export async function planOutDir(
   const kept = await keptSubfolders(repository, earlier, outputs, request);
   if (recursive && !repository.options.allowRemoval) refuseOtherFolders(repository, earlier, outDir);
   if (recursive) addEmptiedSubfolders(repository, earlier, outputs, kept);
-  const top = earlier.get(TOP);
-  const searched = recursive
-    ? repository.roots().map(asSource)
-    : top instanceof Failure
-      ? undefined
-      : top?.searched;
+  const searched = recursive ? repository.roots().map(asSource) : markerIn(earlier, TOP)?.searched;
   const failing = verdicts.filter((verdict) => !isSound(verdict)).map(({ target }) => target.name);
 
   // A subfolder that stays as it is can leave another's object with nowhere to move to, so this goes round again.
@@ -111,15 +107,11 @@ async function keptSubfolders(
     isFolder(folder) || holes.some(({ path }) => isInside(folder, path));
   const stays = (folder: string): boolean =>
     targets.has(folder) || !covers(folder) || (repository.isExcluded()(folder) && isInRepository(folder));
-  const hasOutput = (subfolder: Subfolder): boolean => {
-    const marker = earlier.get(subfolder);
-    return (
-      subfolder !== TOP ||
-      marker instanceof Failure ||
-      Boolean(marker && (marker.sources || ownFiles(marker).length > 0))
-    );
-  };
-  return new Set(unwritten.filter((subfolder) => hasOutput(subfolder) && stays(join(base, subfolder))));
+  // The top has a marker even where it only lists the others.
+  const top = markerIn(earlier, TOP);
+  const isOnlyIndex = (subfolder: Subfolder): boolean =>
+    subfolder === TOP && top !== undefined && !top.sources && ownFiles(top).length === 0;
+  return new Set(unwritten.filter((subfolder) => !isOnlyIndex(subfolder) && stays(join(base, subfolder))));
 }
 
 /** Even if every object stayed, the GitOps tool would no longer find it in its folder. */
@@ -144,26 +136,19 @@ function addEmptiedSubfolders(
 ): void {
   const base = repository.folder();
   for (const subfolder of earlier.keys()) {
-    const { path, stateFile, kustomization } = repository.tree().folders.get(join(base, subfolder)) ?? {};
-    if (
-      !path ||
-      !stateFile ||
-      kustomization ||
-      subfolder === TOP ||
-      outputs.has(subfolder) ||
-      kept.has(subfolder)
-    )
-      continue;
-    const marker: Marker = {
-      version: 2,
-      stateFile: inRealFolder(stateFile),
-      sources: [asSource(path)],
-      files: [],
+    if (subfolder === TOP || outputs.has(subfolder) || kept.has(subfolder)) continue;
+    const source = repository.tree().folders.get(join(base, subfolder));
+    if (!source?.stateFile || source.kustomization) continue;
+    const marker = {
+      ...EMPTY_MARKER,
+      stateFile: inRealFolder(source.stateFile),
+      sources: [asSource(source.path)],
     };
     outputs.set(subfolder, { inputs: [], files: [], unpatched: [], marker });
   }
 }
 
+/** Puts a fault down to the deepest subfolder that holds its file. */
 function blame(diagnostic: Diagnostic, { outDir, earlier, outputs }: OutDirChange): Refusal {
   const holders = [...earlier.keys(), ...outputs.keys()].filter((each) =>
     isInside(join(outDir, each), diagnostic.file ?? '/'),

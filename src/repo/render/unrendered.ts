@@ -2,6 +2,7 @@
 import { dirname, join } from 'node:path';
 import { Failure } from '../../base/diagnostics/diagnostic.js';
 import { memoized, once } from '../../base/memo.js';
+import { isPresent } from '../../base/values.js';
 import { fromHere, isFolder, realLocation, upwardsFrom } from '../../disk/paths.js';
 import { STATE_FILE } from '../../disk/read/state-file.js';
 import { roughText } from '../../disk/read/text-file.js';
@@ -62,11 +63,7 @@ export class UnrenderedSources {
     if (inFile) return inFile.path;
     const targets = this.targets().filter(({ folder }) => counts(folder));
     const built = await this.repository.sideBySide(targets, this.build);
-    return strandedIn(
-      leaver,
-      builds,
-      built.flatMap((each) => each ?? []),
-    )?.path;
+    return strandedIn(leaver, builds, built.filter(isPresent))?.path;
   }
 
   /** The search may have passed over it, as it does a hidden folder. */
@@ -82,13 +79,8 @@ export class UnrenderedSources {
 
   /** What the last build read, and may leave behind. A folder that has lost only its kustomization isn't deleted. */
   private unlisted({ builtFrom = {} }: Marker, own: Folder | undefined): Map<string, readonly string[]> {
-    if (
-      own &&
-      !own.kustomization &&
-      !own.buildSettings?.helm &&
-      pathsIn(own.path).some((file) => MANIFEST_NAME.test(file))
-    )
-      return new Map();
+    const hasNoBuild = own && !own.kustomization && !own.buildSettings?.helm;
+    if (hasNoBuild && pathsIn(own.path).some((file) => MANIFEST_NAME.test(file))) return new Map();
     const stillRead = own?.kustomization ? readByKustomize([own.path], this.repository.readings) : {};
     return new Map(Object.entries(builtFrom).filter(([path]) => !(path in stillRead)));
   }

@@ -89,10 +89,15 @@ export function writeOutDir(
 }
 
 /** Without `inPlace` nothing is written, and the changes are those that a render would make to its input. */
-export function writeOverInput(verdict: SoundVerdict, inPlace = false, isCheck = false): Written {
-  const pending = inPlace ? inPlaceWrites(verdict) : differences(verdict);
+export function writeOverInput(
+  verdict: SoundVerdict,
+  inPlace = false,
+  isCheck = false,
+): readonly FileChange[] {
+  if (!inPlace) return differences(verdict);
+  const pending = inPlaceWrites(verdict);
   if (!isCheck) carryOut(pending);
-  return { changes: pending.changes, leaving: [], diagnostics: [] };
+  return pending.changes;
 }
 
 function inPlaceWrites({ target, contents: { inputs }, rendered }: SoundVerdict): PendingWrites {
@@ -100,9 +105,9 @@ function inPlaceWrites({ target, contents: { inputs }, rendered }: SoundVerdict)
   return prepareInPlace(inputs, rendered, isFolder(first) ? first : dirname(inputs[0]?.path ?? first));
 }
 
-function differences({ rendered }: SoundVerdict): PendingWrites {
+function differences({ rendered }: SoundVerdict): FileChange[] {
   const changed = rendered.outcomes.filter(({ pieces }) =>
     pieces.some(({ before, after }) => before.text !== after),
   );
-  return { changes: changed.map(({ path }) => ({ path, action: 'update' })), writes: [], covers: [] };
+  return changed.map(({ path }) => ({ path, action: 'update' }));
 }
