@@ -35,11 +35,11 @@ export interface Switched {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** `isNamed` tells the apps that a command names, whose holds it may lift. A Failure means that nothing can change. */
+/** `mayLift` tells the apps whose holds the command may lift. A Failure means that nothing can change. */
 export function switchOutput(
   output: OutputText,
   { state: stated, faulty, errors }: Salvaged,
-  isNamed: (app: AppIdentity) => boolean,
+  mayLift: (app: AppIdentity) => boolean,
 ): Switched {
   // A rule may be for an app of another folder, or for one that is yet to be rendered.
   const state = { ...stated, unmatched: 'ignore' } as const;
@@ -59,7 +59,7 @@ export function switchOutput(
     const { app, manifest } = decision;
     const key = markerKey(decision);
     if (app.wish?.rules.some((rule) => faulty.includes(rule))) keep(decision, errors);
-    else if (wasHeld.has(key) && !held.has(key) && !isNamed(app)) keep(decision, [holdStands(app)]);
+    else if (wasHeld.has(key) && !held.has(key) && !mayLift(app)) keep(decision, [holdStands(app)]);
     else if (app.state === 'absent' && presentDataOf(manifest)) keep(decision, [absenceWaits(app)]);
   }
 

@@ -1,10 +1,11 @@
 // The one way from a target on the disk to what the pure core takes.
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { type Diagnostic, error, Failure, isError } from '../base/diagnostics/diagnostic.js';
 import { isPresent } from '../base/values.js';
 import { gitRoot, type Hole } from '../disk/git.js';
 import {
   fromHere,
+  isFile,
   isFolder,
   isInside,
   isSamePlace,
@@ -13,7 +14,7 @@ import {
   withSlashes,
 } from '../disk/paths.js';
 import { hasChartFile, isHidden } from '../disk/read/folder-marks.js';
-import { type Input, readInputs } from '../disk/read/inputs.js';
+import { folderOf, type Input, readInputs } from '../disk/read/inputs.js';
 import { STATE_FILE } from '../disk/read/state-file.js';
 import { type Exclusion, MANIFEST_NAME } from '../disk/read/walk.js';
 import { type OutputFolder, readOutputText } from '../output/io/folder.js';
@@ -129,7 +130,7 @@ export async function readContents(
     inventory,
     chart: chosen.find(({ chart }) => chart)?.chart,
     diagnostics: [
-      ...stateFilesBelow(target, read),
+      ...stateFilesBelow({ target, inputs, isExcluded }).map(passedOver),
       ...chosen.flatMap(({ diagnostics }) => diagnostics),
       ...[...builders].flatMap(([folder, builder]) => missingInput(holes, folder, builder, isExcluded)),
       ...strayErrors,
@@ -137,8 +138,28 @@ export async function readContents(
   };
 }
 
-export function stateFilesAmong(inputs: readonly Input[]): string[] {
-  return inputs.filter(({ outputPath }) => outputPath.endsWith(`/${STATE_FILE}`)).map(({ path }) => path);
+/** The other state files that lie between the paths that were given and the files that they lead to. */
+export function stateFilesBelow({
+  target: { paths, stateFile },
+  inputs,
+  isExcluded,
+}: Pick<Contents, 'target' | 'inputs' | 'isExcluded'>): string[] {
+  const tops = new Set(paths.map((path) => resolve(folderOf(path))));
+  const manifests = inputs.filter(({ origin, path }) => origin === 'file' && basename(path) !== STATE_FILE);
+  const between = [...new Set(manifests.map(({ path }) => dirname(path)))]
+    .map(upwardsFrom)
+    .flatMap((folders) =>
+      folders.slice(
+        0,
+        Math.max(
+          0,
+          folders.findIndex((folder) => tops.has(folder)),
+        ),
+      ),
+    );
+  return [...new Set(between)]
+    .map((folder) => fromHere(join(folder, STATE_FILE)))
+    .filter((file) => isFile(file) && !isExcluded(file) && !isSamePlace(file, stateFile.path));
 }
 
 export function partialCheckout({ path, cause }: Hole, loss: string): Diagnostic {
@@ -161,28 +182,21 @@ function missingInput(
   const folder = realLocation(builder?.chart?.folder ?? given);
   const wouldBeRead = ({ path, cause }: Hole): boolean => {
     if (!isInside(folder, path)) return false;
-    const isFile = cause !== 'submodule';
-    const folders = relative(folder, isFile ? dirname(path) : path).split(sep);
+    const isOneFile = cause !== 'submodule';
+    const folders = relative(folder, isOneFile ? dirname(path) : path).split(sep);
     const steps = upwardsFrom(path).filter((step) => step !== folder && isInside(folder, step));
     if (folders.some(isHidden) || steps.some(isExcluded)) return false;
-    return builder !== undefined || !isFile || MANIFEST_NAME.test(path);
+    return builder !== undefined || !isOneFile || MANIFEST_NAME.test(path);
   };
   const hole = holes.find(wouldBeRead);
   return hole ? [partialCheckout(hole, `the output of ${given} may lack apps`)] : [];
 }
 
 // Rendering a subfolder without its own state file would start the apps that it stops.
-function stateFilesBelow({ paths }: Target, inputs: readonly Input[]): Diagnostic[] {
-  const governsInput = (file: string): boolean =>
-    inputs.some(({ path }) => path !== file && isInside(dirname(file), path));
-  return stateFilesAmong(inputs)
-    .filter((file) => governsInput(file) && !paths.some((path) => isSamePlace(path, dirname(file))))
-    .map((file) => {
-      const fix = `Add -R to take each target with its own. Or leave the folder out, with --exclude ${dirname(file)} or spec.source.exclude.`;
-      return error('ignored-state-file', 'this render would pass over the state file of a subfolder', fix, {
-        file,
-      });
-    });
+function passedOver(file: string): Diagnostic {
+  const cause = 'this render would pass over the state file of a subfolder';
+  const fix = `Add -R to take each target with its own. Or leave the folder out, with --exclude ${dirname(file)} or spec.source.exclude.`;
+  return error('ignored-state-file', cause, fix, { file });
 }
 
 /** A faulty file that merely lies in the folder, and mentions no app, may be no manifest at all. It is set apart. */

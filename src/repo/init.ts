@@ -1,11 +1,11 @@
 // `kpark init`: the state files, and the lists of targets, that make a repository ready for `render -R`.
-import { dirname, relative } from 'node:path';
-import { type Diagnostic, Failure, isError, warning } from '../base/diagnostics/diagnostic.js';
+import { dirname, join, relative } from 'node:path';
+import { type Diagnostic, Failure, fail, isError, warning } from '../base/diagnostics/diagnostic.js';
 import { someOf } from '../base/diagnostics/wording.js';
-import { groupBy } from '../base/values.js';
-import { isInside, realLocation, withSlashes } from '../disk/paths.js';
+import { groupBy, isPresent } from '../base/values.js';
+import { commonFolder, fromHere, isInside, realLocation, withSlashes } from '../disk/paths.js';
 import type { StateEdit } from '../disk/write/state-files.js';
-import { type OutputFolder, ownFiles, sourceFolderOf } from '../output/io/folder.js';
+import { isNestedMarker, type OutputFolder, sourceFolderOf } from '../output/io/folder.js';
 import { newStateFile, withTargets } from '../state/file/edit-rules.js';
 import { parseState } from '../state/file/parse.js';
 import type { Repository } from './repository.js';
@@ -42,8 +42,9 @@ export async function readyRepository(
     (target.isUndeclared ||
       target.leftOut === 'unlisted' ||
       (target.leftOut === 'nested' && repository.roots().includes(target.folder)));
-  const isDeployed = (target: Target): boolean =>
-    target.isUndeclared && (outputs.length === 0 || outputs.some((output) => isOutputOf(target, output)));
+  const deployed = new Set(outputs.flatMap((output) => sourceFoldersOf(output, repository)));
+  const isDeployed = ({ isUndeclared, folder }: Target): boolean =>
+    isUndeclared && (outputs.length === 0 || deployed.has(folder));
   const sharing = groupBy(
     repository.everyTarget().filter(({ stateFile }) => stateFile.found === 'above'),
     ({ stateFile }) => stateFile.path,
@@ -63,13 +64,22 @@ export async function readyRepository(
   return { edits, warnings: passedOver(faulty) };
 }
 
-/** A marker of version 1 doesn't name its source, but its folder is named as the source is. */
-function isOutputOf({ folder: source }: Target, { folder, marker }: OutputFolder): boolean {
-  if (marker.sources) return sourceFolderOf(marker) === source;
-  return (
-    marker.files.some((name) => source.endsWith(`/${dirname(name)}`) && !ownFiles(marker).includes(name)) &&
-    folder !== source
-  );
+/** A marker of version 1 doesn't name its source, but the subfolders that it lists are named as theirs are. */
+function sourceFoldersOf({ folder, marker }: OutputFolder, repository: Repository): string[] {
+  const { searched, sources, files } = marker;
+  const subfolders = files.filter(isNestedMarker).map(dirname);
+  if (searched || sources) {
+    const below = searched ? subfolders.map((subfolder) => join(commonFolder(searched), subfolder)) : [];
+    return [sourceFolderOf(marker), ...below].filter(isPresent);
+  }
+  return subfolders.flatMap((subfolder) => {
+    const fitting = repository.everyTarget().filter((target) => target.folder.endsWith(`/${subfolder}`));
+    if (fitting.length < 2 || !fitting.some(({ isUndeclared }) => isUndeclared))
+      return fitting.map((target) => target.folder);
+    const cause = `this output doesn't say which it was rendered from: ${someOf(fitting.map(({ name }) => name))}`;
+    const fix = 'Render it again first, with --keep-going.';
+    return fail('render-needed', cause, fix, { file: fromHere(join(folder, subfolder)) });
+  });
 }
 
 /** `external` keeps a render from changing Knative's own settings, should the target hold them. */

@@ -7,7 +7,7 @@ import { type Decided, decideAll } from '../render/decide.js';
 import { emit, type Rendered } from '../render/emit.js';
 import { forTarget, unmatchedRules } from '../render/unmatched.js';
 import type { DesiredState } from '../state/types.js';
-import { type Contents, stateFilesAmong } from './contents.js';
+import { type Contents, stateFilesBelow } from './contents.js';
 import { homeOf, nearestStateFile } from './discover/state-choice.js';
 import { isRendered, type Target } from './target.js';
 
@@ -89,10 +89,10 @@ export function withoutEmptiness(diagnostics: readonly Diagnostic[], contents: C
   return diagnostics.filter(({ code }) => !(isExpected && code === 'no-manifests'));
 }
 
-function noStateFile({ inputs, stateFile }: Contents): readonly Diagnostic[] {
-  const [below] = stateFilesAmong(inputs);
+function noStateFile(contents: Contents): readonly Diagnostic[] {
+  const [{ errors }, [below]] = [contents.stateFile, stateFilesBelow(contents)];
   const hint = `Add -R to take each target below with its own, such as ${below}.`;
-  return below === undefined ? stateFile.errors : stateFile.errors.map((found) => ({ ...found, hint }));
+  return below === undefined ? errors : errors.map((found) => ({ ...found, hint }));
 }
 
 // In "render dev prod", the state file in dev has no say over prod.

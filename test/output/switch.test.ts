@@ -150,6 +150,18 @@ describe('in an output', () => {
     ]);
   });
 
+  test.each([
+    ['--from', '2027-01-09T00:00Z'],
+    ['--until', '2027-01-04T19:00Z'],
+  ])('a stop %s lifts no hold', (...flags) => {
+    const repository = renderedRepository(TWO);
+    repository.run('stop', 'web', '--reason', 'Leak');
+    repository.write({ 'shop/kpark.yaml': NO_RULES });
+    repository.run('stop', 'web', '--now', '2027-01-04T12:00Z', ...flags);
+    repository.run(...NIGHT);
+    expect(repository.apps()).toContain('shop/web stopped');
+  });
+
   test('only a render makes an app absent, and a start brings it back', () => {
     const repository = renderedRepository({ ...TWO, 'shop/domain.yaml': DOMAIN });
     const earlier = repository.output();

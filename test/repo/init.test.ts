@@ -73,6 +73,20 @@ test.each([
   expect(repository.apps()).toEqual(['a/web running', 'b/web running', 'shop/blog running']);
 });
 
+test("init doesn't guess which of two folders a marker of version 1 is for", () => {
+  const repository = gitRepository({
+    ...BASE,
+    ...overlay('a'),
+    'envs/old/a/kustomization.yaml': kustomization(['../../../base'], { namespace: 'old' }),
+    'envs/kpark.yaml': UNDECLARED,
+    'rendered/.kpark-output': '{"version": 1, "files": ["a/.kpark-output"]}',
+    'rendered/a/.kpark-output': '{"version": 1, "files": ["manifests.yaml"]}',
+  });
+  expect(repository.run('init')).toMatchObject({ status: 2, errors: ['render-needed'] });
+  repository.render('envs', '--keep-going');
+  expect([repository.run('init').status, targetsIn(repository)]).toEqual([0, ['a']]);
+});
+
 test('commands that only look find an unlisted target, and a path that is named needs no listing', () => {
   const repository = gitRepository({
     ...BASE,

@@ -86,6 +86,17 @@ test.each([
   expect(run('render', 'blog')).toMatchObject({ status: 2, stdout: '', blamed: ['blog/more/kpark.yaml'] });
 });
 
+test("a state file below a glob is refused, though the glob doesn't match it", () => {
+  const { run } = gitRepository({
+    'kpark.yaml': NO_RULES,
+    'apps/shop/kpark.yaml': STOPS_WEB,
+    'apps/shop/web.yaml': app('web'),
+  });
+  const refusal = { status: 2, stdout: '', blamed: ['apps/shop/kpark.yaml'] };
+  expect(run('render', 'apps/*/web.yaml')).toMatchObject(refusal);
+  expect(run('start', 'web', '--path', 'apps/*/web.yaml')).toMatchObject(refusal);
+});
+
 describe('a search passes over', () => {
   test.each([['data/\n'], ['']])('a huge file outside every target, with a .gitignore of %j', (ignored) => {
     const repository = gitRepository({ ...BLOG, '.gitignore': ignored, 'data/dump.json': '' });

@@ -34,12 +34,12 @@ export interface SwitchedFolder {
 export function prepareSwitch(
   edit: StateEdit,
   byStateFile: Switchable['byStateFile'],
-  isNamed: (app: AppIdentity) => boolean = () => false,
+  mayLift: (app: AppIdentity) => boolean = () => false,
 ): Switch {
   const folders = (edit.text !== '' && byStateFile.get(realLocation(edit.before.path))) || [];
   if (folders.length === 0) return { edit, outputs: [], diagnostics: [] };
   const state = salvageState({ path: edit.before.path, text: edit.text });
-  const results = folders.map((output) => attempt(() => switchFolder(output, state, isNamed)));
+  const results = folders.map((output) => attempt(() => switchFolder(output, state, mayLift)));
   return {
     edit,
     outputs: results.flatMap((result) => (result instanceof Failure ? [] : result)),
@@ -67,10 +67,10 @@ export async function saveSwitches(switches: readonly Switch[]): Promise<void> {
 function switchFolder(
   output: OutputFolder,
   state: Salvaged,
-  isNamed: (app: AppIdentity) => boolean,
+  mayLift: (app: AppIdentity) => boolean,
 ): SwitchedFolder & Pick<Switch, 'diagnostics'> {
   const [folder, text] = [fromHere(output.folder), readOutputText(output)];
-  const { files, held, apps, diagnostics } = switchOutput(text, state, isNamed);
+  const { files, held, apps, diagnostics } = switchOutput(text, state, mayLift);
   const texts = new Map(files.map((file) => [file.path, file.text]));
   const writes = text.present.flatMap(({ path, text: present, encoding }) => {
     const next = texts.get(path);

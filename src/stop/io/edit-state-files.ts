@@ -9,12 +9,11 @@ import {
   warning,
 } from '../../base/diagnostics/diagnostic.js';
 import { groupBy } from '../../base/values.js';
-import { isInside, isSamePlace } from '../../disk/paths.js';
+import { isInside } from '../../disk/paths.js';
 import type { StateEdit } from '../../disk/write/state-files.js';
 import type { App } from '../../kinds/app.js';
 import { prepareSwitch, type Switch } from '../../output/io/switch-outputs.js';
-import type { Contents } from '../../repo/contents.js';
-import { homeOf, nearestStateFile } from '../../repo/discover/state-choice.js';
+import { type Contents, stateFilesBelow } from '../../repo/contents.js';
 import { releasesWithNothingToStop } from '../../repo/empty-releases.js';
 import { unrenderedTargets } from '../../repo/passed-over.js';
 import type { Repository } from '../../repo/repository.js';
@@ -50,10 +49,12 @@ export async function editStateFiles(
   const edits: Edited[] = [];
   for (const chosen of byStateFile) edits.push(await editOne(repository, chosen, order, holders));
 
-  const names = new Set(choice.names.map((name) => name.split('/').at(-1)));
+  // A timed stop leaves its app running before or after, so it must not take the place of a hold.
+  const isTimedStop = order.state === 'stopped' && (order.from ?? order.until) !== undefined;
+  const names = new Set(isTimedStop ? [] : choice.names.map((name) => name.split('/').at(-1)));
   const files = edits.map(({ apps, lines, before, text }) => {
-    const isNamed = isAmong(apps.filter(({ name }) => names.has(name)));
-    const switched = prepareSwitch({ before, text }, outputs.byStateFile, isNamed);
+    const mayLift = isAmong(apps.filter(({ name }) => names.has(name)));
+    const switched = prepareSwitch({ before, text }, outputs.byStateFile, mayLift);
     const needsRender = !apps.every(isAmong(switched.outputs.flatMap((output) => output.apps)));
     return { ...switched, lines, needsRender };
   });
@@ -130,19 +131,12 @@ function asRefusal(found: Diagnostic): Diagnostic {
 }
 
 // That folder is rendered with its own state file, so an edit to this one would do nothing.
-function refuseOtherStateFile(apps: readonly App[], { target, inputs }: Contents): void {
-  const files = new Set<string | undefined>(
-    inputs.filter(({ origin }) => origin === 'file').map(({ path }) => path),
-  );
-  const { path } = target.stateFile;
-  const byFolder = new Map(
-    apps.filter(({ place }) => files.has(place.file)).map((app) => [dirname(app.place.file ?? '.'), app]),
-  );
-  for (const [folder, { name }] of byFolder) {
-    const file = nearestStateFile(folder);
-    if (file === undefined || isSamePlace(file, path) || !isInside(homeOf(target.stateFile), file)) continue;
-    const fix = `Add --path ${dirname(file)}, or --state ${path} if you mean that file.`;
-    fail('unseen-stop', `the folder of "${name}" has this state file of its own`, fix, { file });
+function refuseOtherStateFile(apps: readonly App[], contents: Contents): void {
+  for (const file of stateFilesBelow(contents)) {
+    const app = apps.find(({ place }) => isInside(dirname(file), place.file ?? '.'));
+    if (!app) continue;
+    const fix = `Add --path ${dirname(file)}, or --state ${contents.target.stateFile.path} if you mean that file.`;
+    fail('unseen-stop', `the folder of "${app.name}" has this state file of its own`, fix, { file });
   }
 }
 
