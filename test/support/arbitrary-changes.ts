@@ -44,7 +44,7 @@ function addKustomization(model, path, more) {
 }
 
 /** Each change names what it can be done to, and does it to one of those. */
-const SOURCE_CHANGES = {
+const DELETIONS = {
   'delete a manifest': {
     to: allManifests,
     apply: (_, { site, manifest }) => Object.assign(site, { manifests: without(site.manifests, manifest) }),
@@ -57,6 +57,10 @@ const SOURCE_CHANGES = {
     to: (model) => kustomizations(model).filter(({ bases }) => bases.length > 0),
     apply: (_, site, which) => site.bases.splice(which % site.bases.length, 1),
   },
+};
+
+const SOURCE_CHANGES = {
+  ...DELETIONS,
   'release a new version': {
     to: ({ sites }) => sites,
     apply(_, site) {
@@ -200,7 +204,9 @@ const anyStep = (...tables) =>
 const anySteps = (...tables) => fc.array(anyStep(...tables), { minLength: 1, maxLength: 3 });
 
 // A change of layout is what strands an object most often, so it counts double.
-export const anyChanges = anySteps(SOURCE_CHANGES, LAYOUT_CHANGES, LAYOUT_CHANGES, RULE_CHANGES);
+const anyRework = anySteps(SOURCE_CHANGES, LAYOUT_CHANGES, LAYOUT_CHANGES, RULE_CHANGES);
+// A refusal would hide a deletion that is mixed with it, so some changes only delete.
+export const anyChanges = fc.noBias(fc.oneof({ arbitrary: anyRework, weight: 3 }, anySteps(DELETIONS)));
 export const anyFault = anyStep(SOURCE_FAULTS, STATE_FAULTS);
 export const anyMishaps = anySteps(CHANGES, SOURCE_FAULTS, RULE_CHANGES);
 
