@@ -70,8 +70,9 @@ const exposure: Noter = (before, after) => {
 };
 
 const revisions: Noter = (before, after) => {
-  if (!after || !isClosed(after) || !after.holds.revisions || !isDeployed(before)) return [];
-  const [was, keep] = [before?.holds.revisions?.keep ?? 0, after.holds.revisions.keep ?? 0];
+  const keep = after?.holds.revisions?.keep;
+  if (!after || !isClosed(after) || keep === undefined || !isDeployed(before)) return [];
+  const was = before?.holds.revisions?.keep ?? Infinity;
   const text = `reconcile deletes its older Revisions${keep > 0 ? `, all but ${count(keep, 'release')}` : ''}`;
   if (before && isClosed(before)) return [keep < was && forGood(text)];
   return [note(`Once it has stopped, ${text}`)];

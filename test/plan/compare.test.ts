@@ -26,11 +26,10 @@ const summary = (before, after) =>
     `${from} → ${to}`,
     ...notes.map(({ text, isWarning }) => `${isWarning ? '! ' : ''}${text}`),
   ]);
-const REVISIONS = 'Once it has stopped, reconcile deletes its older Revisions';
 const DELETED = "! Can't be undone: the Service and every Revision are deleted, where the GitOps tool prunes";
 
 test.each([
-  [side(WEB), side(WEB, { ...STOPPED, reason: 'Idle' }), ['running → stopped', REVISIONS, 'Reason: Idle']],
+  [side(WEB), side(WEB, { ...STOPPED, reason: 'Idle' }), ['running → stopped', 'Reason: Idle']],
   [side(WEB, STOPPED), side(WEB), ['stopped → running', '! Becomes public as it starts']],
   [
     side(stream(WEB, TRIGGER)),
@@ -43,7 +42,7 @@ test.each([
     side(WEB, OPEN),
     ['stopped → stopped', '! Becomes public', 'wake: in-cluster → anyone'],
   ],
-  [side(WEB, OPEN), side(WEB, STOPPED), ['stopped → stopped', REVISIONS, 'wake: anyone → in-cluster']],
+  [side(WEB, OPEN), side(WEB, STOPPED), ['stopped → stopped', 'wake: anyone → in-cluster']],
   [side(PRIVATE, STOPPED), side(PRIVATE), ['stopped → running']],
   [side(PRIVATE), side(WEB), ['running → running', '! Becomes public']],
   [side(PRIVATE), side(PRIVATE, { visibility: 'public' }), ['running → running', '! Becomes public']],
@@ -64,26 +63,26 @@ test.each([
   [
     side(WEB, { ...STOPPED, revisions: { keep: 3 } }),
     side(WEB, STOPPED),
+    ['stopped → stopped', 'revisions.keep: 3 → unset'],
+  ],
+  [
+    side(WEB, STOPPED),
+    side(WEB, { ...STOPPED, revisions: { keep: 0 } }),
     [
       'stopped → stopped',
       "! Can't be undone: reconcile deletes its older Revisions",
-      'revisions.keep: 3 → unset',
+      'revisions.keep: unset → 0',
     ],
   ],
   [
     side(stream(WEB, TRIGGER)),
     side(stream(WEB, TRIGGER), { ...STOPPED, wake: 'never', events: 'keep' }),
-    [
-      'running → stopped',
-      `! Can't be undone: the events of Trigger "orders" are lost`,
-      REVISIONS,
-      'Nothing wakes it',
-    ],
+    ['running → stopped', `! Can't be undone: the events of Trigger "orders" are lost`, 'Nothing wakes it'],
   ],
   [
     side(stream(WEB, domainMapping('shop.example.com', 'web'))),
     side(stream(WEB, domainMapping('shop.example.com', 'web')), { ...STOPPED, domainMappings: 'drop' }),
-    ['running → stopped', expect.stringMatching(/^! DomainMapping "shop.example.com" is deleted/), REVISIONS],
+    ['running → stopped', expect.stringMatching(/^! DomainMapping "shop.example.com" is deleted/)],
   ],
 ])('change %#', (before, after, expected) => {
   expect(summary(before, after)).toEqual([expected]);

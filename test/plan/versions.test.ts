@@ -62,7 +62,7 @@ test('its JSON has the fields that scripts rely on, with paths from the current 
         name: 'web',
         from: 'running',
         to: 'stopped',
-        notes: [expect.any(String)],
+        notes: [],
       },
     ],
   });

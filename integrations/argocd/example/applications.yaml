@@ -1,4 +1,4 @@
-# One for the cluster: it deletes a stopped app's older Revisions, so that their pods go at once.
+# One for the cluster: it deletes the Revisions that a start makes again, so that their pods go at once.
 apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:

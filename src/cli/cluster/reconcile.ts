@@ -9,7 +9,6 @@ import {
   type RevisionOutcome,
   summaryOf,
   unappliedWishWarnings,
-  unseenPodWarnings,
   writeErrors,
 } from '../../cluster/reconcile/outcome.js';
 import type { Question } from '../../cluster/status/question.js';
@@ -73,10 +72,8 @@ async function watch(client: Client, question: Question, options: ReconcileOptio
     dryRun: options.dryRun,
     listen: options.listen,
     onListening: (port) => note(`Serving /livez, /readyz and /metrics on port ${port}.`),
-    onFirstFleet(fleet) {
-      note(`Watching ${question.scope.namespace ?? 'all namespaces'} at ${client.connection.server.origin}.`);
-      printDiagnostics(unseenPodWarnings(fleet));
-    },
+    onWatching: () =>
+      note(`Watching ${question.scope.namespace ?? 'all namespaces'} at ${client.connection.server.origin}.`),
     onWrite: (outcome) => printOutcomes([outcome]),
   });
   return EXIT.done;
@@ -85,7 +82,6 @@ async function watch(client: Client, question: Question, options: ReconcileOptio
 function show({ fleet, revisions }: Reconciliation, question: Question, options: Options): number {
   printReport(options.output, { revisions }, () => tableOf(COLUMNS, revisions));
   if (options.output === 'table') note(summaryOf(revisions));
-  printDiagnostics(unseenPodWarnings(fleet));
   if (!options.wait) printDiagnostics(unappliedWishWarnings(fleet, question));
   const errors = writeErrors(revisions);
   printDiagnostics(errors);

@@ -9,7 +9,6 @@ import { formatLength, lengthOf, WEEK } from '../../idle/period.js';
 import type { Proposal } from '../../idle/proposals.js';
 import { type Analysis, entryOf } from '../../idle/report.js';
 import type { IdleVerdict, Judgement } from '../../idle/verdict.js';
-import { isModelKind } from '../../kinds/kserve/model.js';
 import { flowText } from '../../yaml/write.js';
 import { type Colour, paint } from '../output.js';
 import { type Rows, tableFormatter } from '../table.js';
@@ -22,8 +21,6 @@ const COLUMN_GAP = 3;
 const USUAL_COLUMNS = 80;
 const INDENT = '  ';
 const MOST_NAMES_IN_NOTE = 5;
-/** Without `revisions.keep`, the first night would delete every Revision to roll back to. */
-const KEPT_REVISIONS = 10;
 
 /** The table, then the notes, then the commands and rules to paste. */
 export function drawReport(analysis: Analysis, { namespace }: Scope, stream: NodeJS.WriteStream): string {
@@ -144,8 +141,7 @@ function stopCommand(proposal: Proposal): string {
 }
 
 function ruleLines({ kind, namespace, name, schedule }: Proposal): string[] {
-  const revisions = isModelKind(kind) ? undefined : { keep: KEPT_REVISIONS };
-  return Object.entries({ name, namespace, kind, state: 'running', schedule, revisions })
+  return Object.entries({ name, namespace, kind, state: 'running', schedule })
     .filter(([, value]) => value !== undefined)
     .map(([key, value], index) => `    ${index === 0 ? '-' : ' '} ${key}: ${flowText(value ?? null, false)}`);
 }

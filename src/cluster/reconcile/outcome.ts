@@ -86,12 +86,6 @@ export function unappliedWishWarnings(fleet: Fleet, question: Question): Diagnos
     .map(({ status }) => warning('wish-not-applied', `${qualifiedName(status)}: ${status.message}`, hint));
 }
 
-export function unseenPodWarnings({ apps }: Fleet): Diagnostic[] {
-  if (!apps[0]?.unseen.includes('Pod')) return [];
-  const message = "couldn't see Pods, so revisions.keep may keep a Revision whose pods never go";
-  return [warning('partial-view', message, 'Allow listing pods, or add them to the saved list.')];
-}
-
 function outcomeOf(
   { namespace, service, name, reason }: RevisionFate,
   action: RevisionOutcome['action'],

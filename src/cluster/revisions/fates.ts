@@ -23,6 +23,7 @@ export type FateReason =
   | 'not-settled'
   | 'not-in-reserve'
   | 'wish-not-applied'
+  | 'earlier-release'
   | 'within-keep'
   | 'bad-keep-label'
   | 'app-running';

@@ -1,52 +1,61 @@
-// Which Revisions `revisions.keep` keeps.
+// Which Revisions stay to roll back to: by default, or as `revisions.keep` says.
 import { LABEL } from '../../base/knative/names.js';
-import { textAt } from '../../base/values.js';
-import type { LiveApp } from '../fleet/fleet.js';
+import { groupBy, textAt } from '../../base/values.js';
+import { type LiveApp, revisionNamed } from '../fleet/fleet.js';
 import { notTerminating } from '../fleet/identity.js';
 import type { Revision } from '../fleet/revision.js';
-import type { Service } from '../fleet/service.js';
-import { latestRoutedFirst, mayBeOfStop, releaseOf, releaseRevisions } from './releases.js';
+import { latestRoutedFirst, mayBeOfStop, releaseOf, releaseRevisions, runsOnStart } from './releases.js';
 import { revisionsThatWorked } from './worked.js';
 
-export type RetentionReason = 'holds-pods' | 'bad-keep-label' | 'app-running' | 'within-keep' | 'superseded';
+type RetentionReason = 'holds-pods' | 'superseded' | KeepReason;
+type KeepReason = 'app-running' | 'earlier-release' | 'within-keep' | 'bad-keep-label';
 
 /** Gives the fate of each Revision that nothing protects. */
 export function retention(
   app: LiveApp,
   unprotected: readonly Revision[],
 ): (revision: Revision) => RetentionReason {
-  const limit = keepLimit(app.service);
-  if (limit === Infinity) return () => 'app-running';
+  const { labels, stopped } = app.service;
   const podOwners = new Set(notTerminating(app.pods).map(({ revision }) => revision));
-  const withPods = new Set(unprotected.filter(({ name }) => app.service.stopped && podOwners.has(name)));
-  const kept = keptRevisions(app, new Set(unprotected), withPods, limit ?? Infinity);
+  const withPods = new Set(unprotected.filter(({ name }) => stopped && podOwners.has(name)));
+  const keeping = (kept: readonly Revision[], reason: KeepReason) => (revision: Revision) =>
+    kept.includes(revision) ? reason : withPods.has(revision) ? 'holds-pods' : 'superseded';
 
-  return (revision) => {
-    if (withPods.has(revision) && !kept.has(revision)) return 'holds-pods';
-    if (limit === undefined) return 'bad-keep-label';
-    return kept.has(revision) ? 'within-keep' : 'superseded';
-  };
+  if (labels[LABEL.keepRevisions] === undefined)
+    return stopped && unprotected.length > 0
+      ? keeping(earlierReleases(app), 'earlier-release')
+      : () => 'app-running';
+  const limit = textAt(labels, [LABEL.keepRevisions]) ?? '';
+  const within = (count: number): Revision[] => withinKeep(app, new Set(unprotected), withPods, count);
+  if (/^\d+$/.test(limit)) return keeping(within(Number(limit)), 'within-keep');
+  return keeping(
+    [...within(Infinity), ...unprotected.filter((each) => !withPods.has(each))],
+    'bad-keep-label',
+  );
 }
 
-function keptRevisions(
+/** One Revision of each release that a start won't make again. Pods have no say, so two reconcilers choose alike. */
+function earlierReleases(app: LiveApp): Revision[] {
+  const stop = revisionNamed(app, app.service.latestCreated);
+  return firstOfEachRelease(bestFirst(app)).filter((revision) => !stop || !runsOnStart(stop, revision));
+}
+
+function withinKeep(
   app: LiveApp,
   unprotected: ReadonlySet<Revision>,
   withPods: ReadonlySet<Revision>,
   limit: number,
-): ReadonlySet<Revision> {
-  if (limit === 0 || unprotected.size === 0) return new Set();
+): Revision[] {
+  if (limit === 0 || unprotected.size === 0) return [];
   const worked = revisionsThatWorked(app);
-  // A release that shipped during a stop by Flyte turned Ready without ever running.
-  const ran = new Set([...worked].filter((revision) => !mayBeOfStop(app.service, revision)));
-  const ranked = notTerminating(releaseRevisions(app)).sort(
-    (a, b) => Number(ran.has(b)) - Number(ran.has(a)) || latestRoutedFirst(a, b),
-  );
+  const ranked = bestFirst(app);
 
   // Those with pods are left out at first. One comes back if its release would be lost without it.
   const leftOut = new Set(withPods);
   for (;;) {
     const candidates = ranked.filter((revision) => !leftOut.has(revision));
-    const kept = releasesBeforeRepeats(candidates)
+    // Repeats come last. A protected Revision stands for its release too.
+    const kept = [...new Set([...firstOfEachRelease(candidates), ...candidates])]
       .filter((revision) => unprotected.has(revision))
       .slice(0, limit);
     const staying = [...kept, ...candidates.filter((revision) => !unprotected.has(revision))];
@@ -56,21 +65,22 @@ function keptRevisions(
       (revision) =>
         leftOut.has(revision) && worked.has(revision) && !revision.hpa && !safe.has(releaseOf(revision)),
     );
-    if (!needed) return new Set(kept);
+    if (!needed) return kept;
     leftOut.delete(needed);
   }
 }
 
-/** The first Revision of each release, then the repeats. A protected one stands for its release too. */
-function releasesBeforeRepeats(ranked: readonly Revision[]): Revision[] {
-  const firstOf = new Map(ranked.toReversed().map((revision) => [releaseOf(revision), revision]));
-  const isRepeat = (revision: Revision): boolean => firstOf.get(releaseOf(revision)) !== revision;
-  return [...ranked.filter((revision) => !isRepeat(revision)), ...ranked.filter(isRepeat)];
+/** The Revisions of the app's releases: those that ran, then the others, each the most recently routed first. */
+function bestFirst(app: LiveApp): Revision[] {
+  // A release that shipped during a stop by Flyte turned Ready without ever running.
+  const ran = new Set(
+    [...revisionsThatWorked(app)].filter((revision) => !mayBeOfStop(app.service, revision)),
+  );
+  return notTerminating(releaseRevisions(app)).sort(
+    (a, b) => Number(ran.has(b)) - Number(ran.has(a)) || latestRoutedFirst(a, b),
+  );
 }
 
-/** How many superseded Revisions stay. Undefined if the label isn't a count. */
-function keepLimit({ labels, stopped }: Service): number | undefined {
-  if (labels[LABEL.keepRevisions] === undefined) return stopped ? 0 : Infinity;
-  const text = textAt(labels, [LABEL.keepRevisions]) ?? '';
-  return /^\d+$/.test(text) ? Number(text) : undefined;
+function firstOfEachRelease(ranked: readonly Revision[]): Revision[] {
+  return [...groupBy(ranked, releaseOf).values()].map(([first]) => first);
 }

@@ -1,7 +1,7 @@
 // What is worth knowing of a Knative Service, beside the cause of its phase.
 
 import { count, listOf } from '../../base/diagnostics/wording.js';
-import { ANNOTATION, LABEL } from '../../base/knative/names.js';
+import { ANNOTATION } from '../../base/knative/names.js';
 import { titleOf } from '../../kinds/helm-release/live.js';
 import { type LiveApp, revisionNamed } from '../fleet/fleet.js';
 import { namesOf } from '../fleet/identity.js';
@@ -40,10 +40,12 @@ const REMARKS = {
   },
 
   keptPods(app, { reason }) {
-    if (reason !== 'pods-remain' || app.service.labels[LABEL.keepRevisions] === undefined) return undefined;
-    const kept = namesOf(revisionFates(app).filter((fate) => fate.reason === 'within-keep'));
+    const fates = reason === 'pods-remain' ? revisionFates(app) : [];
+    const kept = namesOf(fates.filter((fate) => ['earlier-release', 'within-keep'].includes(fate.reason)));
     const names = kept.filter((name) => app.pods.some(({ revision }) => revision === name));
-    return names.length > 0 ? `revisions.keep keeps ${listOf(names)}, which Knative scales down` : undefined;
+    return names.length > 0
+      ? `Knative scales down ${listOf(names)}, which reconcile keeps to roll back to`
+      : undefined;
   },
 
   failingPods({ pods }, { culprit, subject = [] }) {

@@ -230,7 +230,7 @@ test("another namespace's state file holds up nothing, and says so", () => {
   const file = { apiVersion: 'kpark.dev/v1', kind: 'DesiredState', metadata: { name: 'staging' }, spec };
   const path = join(folder({ 'kpark.yaml': JSON.stringify(file) }), 'kpark.yaml');
   const list = listOf(builders().service(2, { labels: STOPPED }), builders().revision(1));
-  expect(json(list, 'reconcile', '-s', path).revisions).toMatchObject([{ reason: 'superseded' }]);
+  expect(json(list, 'reconcile', '-s', path).revisions).toMatchObject([{ reason: 'earlier-release' }]);
   expect(from(list, 'status', '-s', path, '-n', 'default').stderr).toContain('warning[other-namespace]');
   expect(from(list, 'status', '-s', path, '-n', 'default', 'api').stderr).toContain('error[unknown-app]');
 });

@@ -249,7 +249,6 @@ describe('the report', () => {
             namespace: shop
             state: running
             schedule: {start: "0 8 * * 1-5", stop: "0 18 * * 1-5", timeZone: UTC}
-            revisions: {keep: 10}
 
       Over the last 7d this would have saved 454 pod-hours, 143 core-hours, 286 GiB-hours, 168 GPU-hours, worth 479.00.
       An app that works without requests, such as a queue's consumer, looks idle too.
@@ -313,7 +312,6 @@ describe('the report', () => {
     }));
     const rendered = renderedAfter(stdout, releases);
     expect(rendered.match(/kpark.dev\/stopped-with: /g)).toHaveLength(2);
-    expect(rendered.match(/keep-revisions: \\?"10/g)).toHaveLength(1);
   });
 
   // The flags of `script` are Linux's.

@@ -110,6 +110,20 @@ function lastWorking(app) {
     : undefined;
 }
 
+/** What a start makes again goes. Every other release keeps a Revision, one that worked if it had any. */
+function checkDefault(app, left, deleted) {
+  const traitsOf = (number) => app.revisions[number - 1];
+  const isEarlier = (number) =>
+    isRelease(app, number) && traitsOf(number).release !== traitsOf(app.newest).release;
+  expect(left.filter((number) => !isEarlier(number))).toEqual([]);
+  expect(new Set(left.map((number) => traitsOf(number).release)).size).toBe(left.length);
+  const staying = NUMBERS.filter((number) => isRelease(app, number) && !deleted.includes(number)).map(
+    traitsOf,
+  );
+  for (const { release, ready } of deleted.filter(isEarlier).map(traitsOf))
+    expect(staying).toContainEqual(expect.objectContaining({ release, ...(ready === 'True' && { ready }) }));
+}
+
 function checkApp(app, fates) {
   const numberOf = (fate) => Number(fate.name.at(-1));
   const traitsOf = (number) => app.revisions[number - 1];
@@ -127,7 +141,8 @@ function checkApp(app, fates) {
   const holdsPods = (number) => app.stopped && stale.includes(number) && traitsOf(number).pods > 0;
   const worked = (number) => traitsOf(number).ready === 'True';
   const left = stale.filter((number) => !deleted.includes(number));
-  const limit = app.keep === 'many' ? Infinity : (app.keep ?? (app.stopped ? 0 : Infinity));
+  if (app.stopped && app.keep === undefined) return checkDefault(app, left, deleted);
+  const limit = app.keep === 'many' ? Infinity : (app.keep ?? Infinity);
   expect(left.length).toBeLessThanOrEqual(limit);
   if (limit === Infinity) expect(deleted.filter((number) => !holdsPods(number))).toEqual([]);
   else expect(left.filter((number) => !isRelease(app, number))).toEqual([]);

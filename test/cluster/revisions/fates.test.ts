@@ -28,7 +28,7 @@ const pinning = { template: restoring({ traffic: [pin('web-1')] }) };
 const unreadable = { template: { annotations: { 'kpark.dev/restore': '{"v":1,' } } };
 
 test('a stale Revision is deleted, with its preconditions', () => {
-  expect(fateOf(stopped(), revision(1, { resourceVersion: '7' }))).toEqual([
+  expect(fateOf(stopped({ labels: keep(0) }), revision(1, { resourceVersion: '7' }))).toEqual([
     {
       namespace: 'default',
       service: 'web',
@@ -76,7 +76,40 @@ test('a Revision without a Service is kept', () => {
 });
 
 test("the Revision that a start's template names is not needed, since a start creates it", () => {
-  expect(reasonsOf(stopped({ template: restoring({ name: 'web-1' }) }), revision(1))).toEqual(['superseded']);
+  expect(
+    reasonsOf(stopped({ labels: keep(0), template: restoring({ name: 'web-1' }) }), revision(1)),
+  ).toEqual(['superseded']);
+});
+
+describe.each(Object.keys(STOPPED_BY))('by default, after a stop by %s', (by) => {
+  const of = (number, image, options = {}) => revision(number, { spec: running(image), ...options });
+  const stop = (number, image, options = {}) =>
+    of(number, image, { annotations: STOPPED_BY[by], ...options });
+  const digest = (imageDigest) => ({
+    status: { conditions: [{ type: 'Ready', status: 'True' }], containerStatuses: [{ imageDigest }] },
+  });
+  const [KEPT, GOES, OLD] = ['earlier-release', 'holds-pods', 'superseded'];
+
+  test.each([
+    ['an unchanged app loses its pods at once', [of(1, 'a'), pod(1), stop(9, 'a')], [GOES]],
+    ['each earlier release stays', [of(1, 'a'), of(2, 'b'), of(3, 'c'), stop(9, 'c')], [KEPT, KEPT, OLD]],
+    ['earlier stops and repeats go', [of(1, 'a'), stop(2, 'a'), of(3, 'a'), stop(9, 'b')], [OLD, OLD, KEPT]],
+    [
+      'a release that came with the stop spares the one that served',
+      [of(1, 'a'), pod(1), stop(9, 'b')],
+      [KEPT],
+    ],
+    ['so it does on an HPA', [of(1, 'a', { annotations: HPA }), pod(1), stop(9, 'b')], [KEPT]],
+    ['a moved tag is another release', [of(1, 'a', digest('1')), pod(1), stop(9, 'a', digest('2'))], [KEPT]],
+    ['a tag that stayed is not', [of(1, 'a', digest('1')), pod(1), stop(9, 'a', digest('1'))], [GOES]],
+    [
+      'the try that worked stands for its release',
+      [of(1, 'a'), of(2, 'a', { status: NOT_READY }), of(3, 'b'), stop(9, 'b')],
+      [KEPT, OLD, OLD],
+    ],
+  ])('%s', (_, items, reasons) => {
+    expect(reasonsOf(stopped(), ...items)).toEqual([...reasons, 'latest']);
+  });
 });
 
 describe('revisions.keep', () => {
@@ -84,7 +117,7 @@ describe('revisions.keep', () => {
 
   test.each([
     ['a running app keeps all', service(9), ['app-running', 'app-running', 'app-running']],
-    ['a stopped app keeps none', stopped(), ['superseded', 'superseded', 'superseded']],
+    ['0 keeps none', stopped({ labels: keep(0) }), ['superseded', 'superseded', 'superseded']],
     ['the newest stay', stopped({ labels: keep(2) }), ['superseded', 'within-keep', 'within-keep']],
     ['it prunes a running app', service(9, { labels: keep(1) }), ['superseded', 'superseded', 'within-keep']],
   ])('%s', (_, app, reasons) => {

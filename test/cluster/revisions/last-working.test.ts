@@ -51,7 +51,7 @@ const fatesOf = (items) =>
 describe.each(Object.keys(STOPPED_BY))('a stop by %s during a bad release', (by) => {
   test('shields the Revision that worked, pods or not', () => {
     const items = [stopped(4), good(1, 'a'), good(2, 'b'), pod(2), broken(3, 'c'), stop(4, 'c', by)];
-    expect(fatesOf(items)).toEqual(['superseded', 'last-working add', 'superseded', 'latest']);
+    expect(fatesOf(items)).toEqual(['earlier-release', 'last-working add', 'superseded', 'latest']);
     expect(remarksOf(items)).toEqual({ unprovenTemplate: naming('web-2') });
   });
 
@@ -89,13 +89,20 @@ test('a failure that a later release may have mended keeps the one before it, an
   const items = (labels) => [stopped(4, { labels }), good(1, 'a'), broken(2, 'b'), stop(4, 'c')];
   expect(fatesOf(items({ ...STOPPED, ...keep(2) }))).toEqual(['last-working', 'within-keep', 'latest']);
   expect(remarksOf(items({ ...STOPPED, ...keep(2) }))).toEqual({});
-  expect(fatesOf(items(STOPPED))).toEqual(['last-working add', 'superseded', 'latest']);
+  expect(fatesOf(items({ ...STOPPED, ...keep(0) }))).toEqual(['last-working add', 'superseded', 'latest']);
 });
 
 test('a failed release counts in an app that starts without pods', () => {
   const empty = { annotations: ZEROS };
-  const template = { annotations: { ...ZEROS, ...restoring({}).annotations } };
-  const items = [stopped(3, { template }), good(1, 'a', empty), broken(2, 'b', empty), stop(3, 'b')];
+  const template = {
+    annotations: { ...ZEROS, ...restoring({ 'min-scale': '0', 'initial-scale': '0' }).annotations },
+  };
+  const items = [
+    stopped(3, { template }),
+    good(1, 'a', empty),
+    broken(2, 'b', empty),
+    good(3, 'b', { routing: 'active', ...template }),
+  ];
   expect(fatesOf(items)).toEqual(['last-working add', 'superseded', 'latest']);
 });
 
@@ -105,30 +112,31 @@ describe.each([
 ])('with a min-scale, and %s initial scale of 0', (_, initial) => {
   const timed = (number, image, times, more = {}) =>
     good(number, image, timing(times, { ...MIN_SCALE, ...initial }, more));
+  const record = restoring({ 'min-scale': '1', 'initial-scale': Object.values(initial)[0] });
   const stopAt = (number, image, created) =>
     good(number, image, {
       routing: 'active',
-      ...timing({ created, ready: created, routed: created }, STOPPED_BY.kpark),
+      ...timing({ created, ready: created, routed: created }, { ...ZEROS, ...record.annotations }),
     });
-  const [RESCUED, STALE] = ['last-working add', 'superseded'];
+  const [RESCUED, EARLIER] = ['last-working add', 'earlier-release'];
 
   test.each([
     ['2 s before it left the traffic', { ready: 101, routed: 103 }, 102, RESCUED],
     ['ten minutes before, under a slow controller', { ready: 101, routed: 701 }, 700, RESCUED],
     ['in the second of the stop', { ready: 100, routed: 101 }, 100, RESCUED],
-    ['a second before the stop', { ready: 99, routed: 101 }, 100, STALE],
-    ['again, long after it had taken the traffic', { ready: 150, routed: 200 }, 60, STALE],
+    ['a second before the stop', { ready: 99, routed: 101 }, 100, EARLIER],
+    ['again, long after it had taken the traffic', { ready: 150, routed: 200 }, 60, EARLIER],
   ])('a release that turned Ready %s', (_, times, olderLeft, fate) => {
     const older = timed(1, 'a', { created: 0, ready: 5, routed: olderLeft });
     const items = [stopped(3), older, timed(2, 'b', { created: 50, ...times }), stopAt(3, 'b', 100)];
-    expect(fatesOf(items)).toEqual([fate, STALE, 'latest']);
+    expect(fatesOf(items)).toEqual([fate, 'superseded', 'latest']);
   });
 
   test('a slow release that has a ready pod has worked', () => {
     const slow = timed(2, 'b', { created: 50, ready: 101, routed: 103 });
     slow.status.actualReplicas = 1;
     const older = timed(1, 'a', { created: 0, ready: 5, routed: 102 });
-    expect(fatesOf([stopped(3), older, slow, stopAt(3, 'b', 100)])[0]).toBe(STALE);
+    expect(fatesOf([stopped(3), older, slow, stopAt(3, 'b', 100)])[0]).toBe(EARLIER);
   });
 
   test('the shield stands once the stop that showed the failure is deleted', () => {
@@ -162,7 +170,7 @@ test("a shielded Revision that isn't Ready is kept, but never said to work", () 
 });
 
 test('a named Revision that is broken counts as the newest when it is used again', () => {
-  const app = stopped(3, { template: restoring({ name: 'web-blue' }) });
+  const app = stopped(3, { labels: { ...STOPPED, ...keep(0) }, template: restoring({ name: 'web-blue' }) });
   const items = [app, good(2, 'b'), stop(3, 'a'), broken(1, 'a', { name: 'web-blue' })];
   expect(fatesOf(items)).toEqual(['last-working add', 'latest', 'superseded']);
 });

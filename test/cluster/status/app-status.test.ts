@@ -102,9 +102,19 @@ test.each([
   ['a request woke it', [stopped(2), active(2), pod(2)], 'degraded', 'woken'],
   [
     'an HPA holds a stale Revision',
-    [stopped(2), revision(1, { annotations: HPA }), pod(1)],
+    [
+      service(2, { labels: { ...STOPPED, 'kpark.dev/keep-revisions': '0' } }),
+      revision(1, { annotations: HPA }),
+      pod(1),
+    ],
     'stopping',
     'pods-remain',
+  ],
+  [
+    'an HPA holds an earlier release',
+    [stopped(2), revision(1, { annotations: HPA }), pod(1)],
+    'degraded',
+    'hpa-pods',
   ],
   [
     'an HPA holds a protected Revision',

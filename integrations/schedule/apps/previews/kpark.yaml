@@ -14,7 +14,3 @@ spec:
         start: "0 8 * * 1-5"
         stop: "0 19 * * 1-5"
         timeZone: Europe/Berlin
-      # Each stop and each start makes a Revision, so this is about a working week of them.
-      # Without it, the first night would delete every Revision that you could roll back to.
-      revisions:
-        keep: 10

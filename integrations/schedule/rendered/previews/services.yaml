@@ -5,8 +5,6 @@ metadata:
   namespace: previews
   labels:
     env: preview
-    kpark.dev/keep-revisions: "10"
-    kpark.dev/managed-by: previews
 spec:
   template:
     metadata:

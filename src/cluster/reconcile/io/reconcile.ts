@@ -59,7 +59,7 @@ export interface WatchOptions {
   /** Where to serve health and metrics, as `[HOST]:PORT`. */
   readonly listen: string | undefined;
   readonly onListening: (port: number) => void;
-  readonly onFirstFleet: (fleet: Fleet) => void;
+  readonly onWatching: () => void;
   readonly onWrite: (outcome: RevisionOutcome) => void;
 }
 
@@ -76,7 +76,7 @@ export async function keepReconciling(
   };
   const sweeper = new Sweeper(client, { question, dryRun, onWrite });
   const onFleet = async (fleet: Fleet): Promise<undefined> => {
-    if (!monitor.fleet) options.onFirstFleet(fleet);
+    if (!monitor.fleet) options.onWatching();
     monitor.fleet = fleet;
     sweeper.forgetAllBut(fleet);
     await sweeper.sweep(fleet);

@@ -93,10 +93,12 @@ function pinsDespiteSeal({ service }: LiveApp): Cause | undefined {
 function hpaPods(app: LiveApp): Cause | undefined {
   const onHpa = podsOf(app, ({ hpa, inReserve }) => hpa && inReserve);
   if (onHpa.length === 0) return undefined;
-  const kept = namesOf(revisionFates(app).filter(({ action }) => action === 'keep'));
-  const pods = onHpa.filter(({ revision }) => kept.includes(revision));
+  const kept = revisionFates(app).filter(({ action }) => action === 'keep');
+  const pods = onHpa.filter(({ revision }) => namesOf(kept).includes(revision));
   if (pods.length === 0) return undefined;
-  const message = `an HPA holds ${describePods(pods)}, which is protected from deletion`;
+  const message = kept.some(({ reason }) => reason === 'earlier-release')
+    ? `an HPA holds ${describePods(pods)}, which Git can't make again: "revisions: {keep: 0}" lets reconcile delete it`
+    : `an HPA holds ${describePods(pods)}, which is protected from deletion`;
   return { reason: 'hpa-pods', message, stuck: true };
 }
 
