@@ -40,6 +40,19 @@ export async function listFiles(top: string, ...args: string[]): Promise<string[
   return (await git(top, ['ls-files', '-z', ...args])).split('\0').filter((entry) => entry !== '');
 }
 
+/** The files and folders that Git ignores and doesn't track, as absolute paths. */
+export async function ignoredIn(top: string): Promise<Set<string>> {
+  // The copy that `plan` makes has no repository, and no ignored file either.
+  if (!existsSync(gitPath(top, 'objects'))) return new Set();
+  const entries = await listFiles(top, '--others', '--ignored', '--exclude-standard', '--directory');
+  return new Set(entries.map((entry) => resolve(top, entry)));
+}
+
+/** The file needn't exist yet. Where Git can't tell, the answer is yes. */
+export async function wouldCommit(top: string, file: string): Promise<boolean> {
+  return (await runProgram('git', ['check-ignore', '--quiet', '--', file], { cwd: top })).outcome !== 'done';
+}
+
 /** Whether `git worktree add` made this folder, from the repository around it. */
 export function isOtherWorkTree(folder: string): boolean {
   const around = gitRoot(dirname(resolve(folder)));

@@ -1,5 +1,6 @@
 // Nothing leaves an output unasked: an object stays if the repository still has it where nothing renders it.
 import { groupBy } from '../base/values.js';
+import { isUndoHook } from '../manifests/helm-hooks.js';
 import { describeObject, type ObjectName, objectsOfDocument } from '../manifests/names.js';
 import { filledDocuments, type TextFile } from '../yaml/document.js';
 import { sidesOf } from './conflicts.js';
@@ -7,6 +8,7 @@ import { sidesOf } from './conflicts.js';
 export interface BuiltObject extends ObjectName {
   /** For an object of a chart: the template that Helm says it comes from. */
   readonly template?: string | undefined;
+  readonly isUndoHook?: boolean;
 }
 
 export interface OutputObject extends BuiltObject {
@@ -37,7 +39,11 @@ export function builtObjectsIn({ path, text }: TextFile): BuiltObject[] {
   const [ours = [], theirs = []] = sidesOf(text).map((side = '') =>
     filledDocuments({ path, text: side }).flatMap((document) => {
       const template = HELM_SOURCE.exec(document.text)?.[1];
-      return objectsOfDocument(document).map((object) => ({ ...object, template }));
+      return objectsOfDocument(document).map((object) => ({
+        ...object,
+        template,
+        isUndoHook: isUndoHook(document),
+      }));
     }),
   );
   return [...ours, ...unpaired(theirs, ours, describeObject)[0]];

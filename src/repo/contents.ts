@@ -19,6 +19,7 @@ import { STATE_FILE } from '../disk/read/state-file.js';
 import { type Exclusion, MANIFEST_NAME } from '../disk/read/walk.js';
 import { type OutputFolder, readOutputText } from '../output/io/folder.js';
 import { type Inventory, scan } from '../render/scan.js';
+import { argocdOverrides } from './build/argocd-overrides.js';
 import { type BuildHost, type ChosenBuilder, chooseBuilder } from './build/choose.js';
 import { eitherOf, excluding } from './discover/exclude.js';
 import { mentionsApp } from './discover/mentions.js';
@@ -47,6 +48,8 @@ export interface Contents {
   readonly inventory: Inventory;
   /** How it was built, if it is a chart. */
   readonly chart: ChosenBuilder['chart'];
+  /** By the real folder that each builds. */
+  readonly builders: ReadonlyMap<string, ChosenBuilder | undefined>;
   /** About how it is put together. An error keeps it from being rendered, but hides none of its apps. */
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -81,6 +84,7 @@ export function contentsOfOutput(
     inputs,
     inventory: scan(inputs),
     chart: undefined,
+    builders: new Map(),
     diagnostics: [],
   };
 }
@@ -119,6 +123,8 @@ export async function readContents(
   const top = options.allowRemoval ? undefined : (host?.root ?? gitRoot(target.folder));
   const holes = top === undefined ? [] : await readings.holesIn(top);
   const chosen = [...builders.values()].filter(isPresent);
+  const chart = chosen.find((builder) => builder.chart)?.chart;
+  const folders = new Set([...builders.keys(), ...(chart ? [chart.folder] : [])]);
   const inputs = read.filter(({ origin, text }) => !(origin === 'file' && host?.skips(text)));
   const { inventory, strayErrors } = scanFolder(inputs, target);
   return {
@@ -128,11 +134,13 @@ export async function readContents(
     isExcluded,
     inputs,
     inventory,
-    chart: chosen.find(({ chart }) => chart)?.chart,
+    chart,
+    builders: new Map([...builders].map(([folder, builder]) => [realLocation(folder), builder])),
     diagnostics: [
       ...stateFilesBelow({ target, inputs, isExcluded }).map(passedOver),
       ...chosen.flatMap(({ diagnostics }) => diagnostics),
       ...[...builders].flatMap(([folder, builder]) => missingInput(holes, folder, builder, isExcluded)),
+      ...[...folders].flatMap((folder) => argocdOverrides(folder, context)),
       ...strayErrors,
     ],
   };

@@ -2,7 +2,7 @@
 import { type Dirent, existsSync } from 'node:fs';
 import { attempt, type Diagnostic, Failure } from '../base/diagnostics/diagnostic.js';
 import { memoized, once } from '../base/memo.js';
-import { gitRoot, type Hole, holesIn } from '../disk/git.js';
+import { gitRoot, type Hole, holesIn, ignoredIn } from '../disk/git.js';
 import { readStateText, refuseMisspelt } from '../disk/read/state-file.js';
 import { type EncodedFile, readTextFile, STDIN } from '../disk/read/text-file.js';
 import { entriesOf } from '../disk/read/walk.js';
@@ -29,6 +29,7 @@ export class Readings {
   readonly entriesOf: (folder: string) => readonly Dirent[] = memoized(entriesOf);
   readonly kustomizationIn = memoized((folder: string) => readKustomization(folder));
   readonly holesIn = memoized(holesIn);
+  readonly ignoredIn = memoized(ignoredIn);
   /** Of one file by itself, whatever target it is in. */
   readonly inventoryOf = memoized((file: string) => attempt(() => scan([readTextFile(file)])));
   /** Of any kind. None if the file can't be read. */

@@ -14,19 +14,14 @@ export async function validateAll(
   isRecursive = false,
 ): Promise<readonly Diagnostic[]> {
   const { verdicts, diagnostics } = await judgeAll(repository, isRecursive);
-  const advice = await repository.sideBySide(verdicts.filter(isSound), (verdict) =>
-    adviceOn(verdict, repository),
-  );
+  const advice = verdicts.filter(isSound).flatMap((verdict) => adviceOn(verdict, repository));
   const isAskedFor = (folder: string): boolean => repository.roots().some((root) => isInside(root, folder));
   const ofSearch = isRecursive ? await refusalsOfRenders(repository, isAskedFor) : [];
-  return distinct([...diagnostics, ...advice.flat(), ...ofSearch]);
+  return distinct([...diagnostics, ...advice, ...ofSearch]);
 }
 
-async function adviceOn(
-  { contents, target, decided }: SoundVerdict,
-  repository: Repository,
-): Promise<Diagnostic[]> {
-  const { inventory, namespace, chart, inputs } = contents;
+function adviceOn({ contents, target, decided }: SoundVerdict, repository: Repository): Diagnostic[] {
+  const { inventory, namespace, chart } = contents;
   // With --state, the user has said which file is meant.
   const unseen =
     target.stateFile.found === 'named'
@@ -35,11 +30,10 @@ async function adviceOn(
           ...(target.shape === 'given' ? unseenByOverlays(repository, contents) : []),
           ...unseenByInstallers(repository, contents),
         ];
-  const built = inputs.find(({ origin }) => origin === 'helm');
   return [
     ...unseen,
     ...releasesWithNothingToStop(contents, decided.apps),
     ...withoutEmptiness(validate(inventory, stateOf(contents), { namespace }), contents),
-    ...(chart && built ? await chartAdvice(chart, built.text, target.stateFile.path) : []),
+    ...(chart ? chartAdvice(chart, target.stateFile.path) : []),
   ];
 }

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
 import { commitAll } from '../e2e/support/hosts.js';
-import { FLUX_FOLDERS, nameFor } from '../support/flux-folders.js';
+import { FLUX_FOLDERS } from '../support/flux-folders.js';
 import { configMap } from '../support/git-repository.js';
 import { stateFile } from '../support/manifests.js';
 import { fluxRepository } from './flux.js';
 
-test.each(Object.entries(FLUX_FOLDERS))(
-  'Flux gains or loses just what render names, with %s',
-  async (_, [files, named]) => {
+test.each(Object.entries(FLUX_FOLDERS).filter(([, [, refused]]) => refused.length === 0))(
+  'Flux applies the same from the output as from the source, with %s',
+  async (_, [files]) => {
     const flux = await fluxRepository({
       ...files,
       'shop/app.yaml': configMap('app'),
@@ -24,8 +24,7 @@ test.each(Object.entries(FLUX_FOLDERS))(
       return (await flux.get('configmaps')).items.map(({ metadata }) => metadata.name);
     }
     const [before, after] = [await appliedFrom('./shop'), await appliedFrom('./rendered/shop')];
-    const changed = [...before, ...after].filter((name) => before.includes(name) !== after.includes(name));
     expect(after).toContain('app');
-    expect(changed).toEqual(named.map((path) => nameFor(path.replace('rendered/', ''))));
+    expect(after).toEqual(before);
   },
 );

@@ -56,17 +56,6 @@ describe('a chart that asks about the cluster', () => {
   });
 });
 
-test('a chart that differs with each build gets a warning, which shows no Secret', () => {
-  const secret = (key) =>
-    `apiVersion: v1\nkind: Secret\nmetadata:\n  name: web\nstringData:\n  key: hidden-${key}\n`;
-  const validate = (key) =>
-    chartWith(secret(key), { 'shop/templates/web.yaml': app('web') }).run('validate', '-R');
-  const random = validate('{{ randAlphaNum 24 }}');
-  expect(random).toMatchObject({ status: 0, warnings: ['chart-not-repeatable'] });
-  expect(random.stdout + random.stderr).not.toContain('hidden-');
-  expect(validate('{{ .Release.Name }}').warnings).toEqual([]);
-});
-
 test('list names a chart whose values leave its app out', () => {
   const repository = chartWith(onlyIf('.Values.serverless', app('web')));
   repository.remove('shop/kpark.yaml');

@@ -8,16 +8,18 @@ const SHOP = { 'shop/app.yaml': app('web'), 'shop/kpark.yaml': NO_RULES };
 const ONE_TARGET = ['render', 'shop', '--out-dir', 'rendered/shop'];
 
 test.each(Object.entries(FLUX_FOLDERS))(
-  'render names what Flux would treat differently, with %s',
+  'render refuses what Flux would treat differently, with %s',
   (_, [files, changed]) => {
     for (const args of [ONE_TARGET, ['render', '-R', '--out-dir', 'rendered']]) {
-      const { status, stderr, warnings } = gitRepository({ ...SHOP, ...files }).run(...args);
-      const named = /\[changed-for-flux\].*: (.*)/.exec(stderr)?.[1].split(', ') ?? [];
-      expect({ status, named, count: warnings.length }).toEqual({
-        status: 0,
+      const { run, output } = gitRepository({ ...SHOP, ...files });
+      const { status, stderr, warnings } = run(...args);
+      const named = /error\[unlike-flux\].*: (.*)/.exec(stderr)?.[1].split(', ') ?? [];
+      expect({ status, named, warnings }).toEqual({
+        status: changed.length > 0 ? 2 : 0,
         named: changed,
-        count: Math.min(changed.length, 1),
+        warnings: [],
       });
+      expect('shop/app.yaml' in output()).toBe(changed.length === 0);
     }
   },
 );
@@ -41,5 +43,12 @@ test("a kustomization chooses its own files, and only its output's place counts"
   });
   expect(run(...ONE_TARGET)).toMatchObject({ status: 0, warnings: [] });
   write({ '.sourceignore': '/*\n!/shop\n' });
-  expect(run(...ONE_TARGET)).toMatchObject({ status: 0, warnings: ['changed-for-flux'] });
+  expect(run(...ONE_TARGET)).toMatchObject({ status: 2, errors: ['unlike-flux'] });
+  write({ '.gitignore': 'rendered\n' });
+  expect(run(...ONE_TARGET).status).toBe(0);
+});
+
+test('a source that is hidden from Flux whole was never applied, so its output changes nothing', () => {
+  const { run } = gitRepository({ ...SHOP, '.sourceignore': '/shop/\n' });
+  expect(run(...ONE_TARGET)).toMatchObject({ status: 0, warnings: [] });
 });

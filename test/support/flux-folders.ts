@@ -1,6 +1,6 @@
 import { configMap } from './git-repository.js';
 
-export const nameFor = (path) => path.toLowerCase().replace(/[^a-z]+/g, '-');
+const nameFor = (path) => path.toLowerCase().replace(/[^a-z]+/g, '-');
 const manifests = (...paths) => Object.fromEntries(paths.map((path) => [path, configMap(nameFor(path))]));
 
 /** Files beside `shop/app.yaml`, and those that Flux treats differently once `shop` is rendered into `rendered/shop`. */

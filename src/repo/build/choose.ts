@@ -9,6 +9,7 @@ import type { Builder } from '../../disk/read/inputs.js';
 import { STATE_FILE } from '../../disk/read/state-file.js';
 import { roughText } from '../../disk/read/text-file.js';
 import { type Exclusion, findManifestFiles } from '../../disk/read/walk.js';
+import { withoutUndoHooks } from '../../manifests/helm-hooks.js';
 import { STATE_KIND } from '../../state/file/parse.js';
 import type { BuildSettings } from '../../state/types.js';
 import { homeOf, type StateChoice } from '../discover/state-choice.js';
@@ -47,6 +48,10 @@ export interface ChosenBuilder extends Builder {
   /** What is wrong with the output, though it can be built. */
   readonly diagnostics: readonly Diagnostic[];
   readonly chart?: ChartBuild;
+  /** The files that the build names, and the folders of its charts. */
+  readonly sources: { readonly files: readonly string[]; readonly charts: readonly string[] };
+  /** `build` gives the first result each time. */
+  readonly buildAgain: () => Promise<string>;
 }
 
 const HAS_TYPE = [/^\W*apiVersion\W*:/m, /^\W*kind\W*:/m];
@@ -101,9 +106,12 @@ function helm(folder: string, chart: string, context: BuildContext): ChosenBuild
     flags: host?.helmFlags ?? [],
   };
   const recipe = { ...build, folder: realLocation(chart), values: values.map(realLocation) };
+  const run = (): Promise<string> => buildChart(build).then(host ? undefined : withoutUndoHooks);
   return {
     program: 'helm',
-    build: () => readings.build(recipe, () => buildChart(build)),
+    build: () => readings.build(recipe, run),
+    buildAgain: run,
+    sources: { files: [...values, join(chart, 'values.yaml')], charts: [chart] },
     diagnostics: [],
     chart: build,
   };
@@ -139,12 +147,16 @@ function kustomize(folder: string, { settings, stateFile, readings, host }: Buil
     return kustomization;
   });
   const all = [...byFolder.values()];
-  const charts = all.flatMap(({ references }) => references).filter(({ field }) => field === 'charthome');
-  for (const { path } of charts) host?.confineLinks(path);
+  const references = all.flatMap((each) => each.references);
+  const charts = references.filter(({ field }) => field === 'charthome').map(({ path }) => path);
+  for (const path of charts) host?.confineLinks(path);
+  const run = (): Promise<string> =>
+    buildKustomization(folder, options, all).then(host || charts.length === 0 ? undefined : withoutUndoHooks);
   return {
     program: 'kustomize',
-    build: () =>
-      readings.build([realLocation(folder), options], () => buildKustomization(folder, options, all)),
+    build: () => readings.build([realLocation(folder), options], run),
+    buildAgain: run,
+    sources: { files: [...all.flatMap(({ files }) => files), ...references.map(({ path }) => path)], charts },
     diagnostics: [...encryptedSources(all), ...stateFilesOfBases(folder, byFolder, stateFile)],
   };
 }

@@ -14,7 +14,7 @@ const PROGRAMS = [
 ] as const;
 
 const SECRET = /secretGenerator|kind["']?\s*:\s*["']?Secret|valuesInline|valuesFile/i;
-const CIPHERTEXT = 'ENC[AES256_GCM,';
+export const CIPHERTEXT = 'ENC[AES256_GCM,';
 
 /** By default a small build spends a seventh of its time collecting garbage. A large one needs the memory more. */
 const FOR_SMALL_BUILDS = { GOGC: '400' };

@@ -1,9 +1,9 @@
 // Flux and kpark choose a folder's files by different rules, so Flux may apply other files from the output than from the source.
-import { join } from 'node:path';
-import { attempt, type Diagnostic, Failure, warning } from '../../base/diagnostics/diagnostic.js';
+import { dirname, join, relative } from 'node:path';
+import { attempt, type Diagnostic, error, Failure } from '../../base/diagnostics/diagnostic.js';
 import { someOf } from '../../base/diagnostics/wording.js';
 import { gitRoot } from '../../disk/git.js';
-import { fromHere, isFolder, realLocation } from '../../disk/paths.js';
+import { fromHere, isFolder, realLocation, withSlashes } from '../../disk/paths.js';
 import { isHidden, MARKER } from '../../disk/read/folder-marks.js';
 import { ignoredBy } from '../../disk/read/ignore-files.js';
 import type { Contents } from '../contents.js';
@@ -12,9 +12,10 @@ import type { Readings } from '../readings.js';
 import type { SoundVerdict } from '../verdict.js';
 
 const YAML_NAME = /\.ya?ml$/;
+const BELOW_HIDDEN = /(?<=(?:^|\/)(?:\.[^./][^/]*|node_modules))\/.*/;
 const NEVER_FETCHED = ['.git', '.github', '.circleci'];
 
-/** Names the manifests that Flux would prune, and those that it would begin to apply, once it is pointed at `outDir`. */
+/** Refuses the manifests that Flux would prune, and those that it would begin to apply, once it is pointed at `outDir`. */
 export function changesForFlux(
   { target, contents, rendered }: SoundVerdict,
   outDir: string,
@@ -22,6 +23,7 @@ export function changesForFlux(
 ): Diagnostic[] {
   if (!target.paths.every(isFolder)) return [];
   const output = realLocation(outDir);
+  const top = gitRoot(output) ?? output;
   const [isReadInSource, isReadInOutput] = [fluxReads(target.folder), fluxReads(output)];
   const written = new Set(rendered.files.map(({ path }) => path));
   const mirrored = contents.inputs
@@ -33,30 +35,43 @@ export function changesForFlux(
       after: isReadInOutput(join(output, outputPath)),
     }));
 
-  const gained = mirrored.filter(({ before, after }) => after && !before).map(({ path }) => path);
-  const ignored = mirrored.filter(({ before, after }) => before && !after).map(({ copy }) => fromHere(copy));
-  const hidden = unreadManifests(contents, readings).filter(isReadInSource).map(fromHere);
-  const changes = [
-    {
-      files: gained,
-      cause:
-        'Flux skips these in the source, as a .sourceignore has it do, but would apply them from the output',
-      fix: 'List them in spec.source.exclude.',
-    },
-    {
-      files: ignored,
-      cause: 'a .sourceignore hides these from Flux, which would prune what they hold',
-      fix: 'Make an exception for the output folder in that file.',
-    },
-    {
-      files: hidden,
-      cause: 'Flux reads hidden folders and kpark does not, so Flux would prune what these hold',
-      fix: 'Rename the folder. If it is no input, list it in spec.source.exclude.',
-    },
+  // Flux never deployed a source that is hidden from it whole, and a .sourceignore may be there to keep it so.
+  const wasApplied = mirrored.some(({ before }) => before);
+  const gained = mirrored
+    .filter(({ before, after }) => wasApplied && after && !before)
+    .map(({ path }) => path);
+  // An output that Git ignores reaches Flux as an artifact, which the repository's .sourceignore doesn't cover.
+  const isUncommitted = ignoredBy('.gitignore', top);
+  const ignored = mirrored
+    .filter(({ before, after, copy }) => before && !after && !isUncommitted(copy))
+    .map(({ copy }) => copy);
+  const hidden = unreadManifests(contents, readings).filter(isReadInSource);
+  const toExclude = (files: readonly string[]): string => {
+    const home = realLocation(dirname(target.stateFile.path));
+    const paths = files.map((file) =>
+      withSlashes(relative(home, realLocation(file))).replace(BELOW_HIDDEN, ''),
+    );
+    return `add exclude: ${JSON.stringify([...new Set(paths)])} to spec.source in ${target.stateFile.path}`;
+  };
+  const refusal = (files: readonly string[], cause: string, fix: string): Diagnostic[] =>
+    files.length > 0 ? [error('unlike-flux', `${cause}: ${someOf(files.map(fromHere))}`, fix)] : [];
+  return [
+    ...refusal(
+      gained,
+      'a .sourceignore hides these from Flux, which would apply them from the output',
+      `To deploy them, take them off it. Otherwise ${toExclude(gained)}.`,
+    ),
+    ...refusal(
+      ignored,
+      'a .sourceignore hides these from Flux, which would prune what they hold',
+      `End the repository's .sourceignore with the line "!/${withSlashes(relative(top, output))}/".`,
+    ),
+    ...refusal(
+      hidden,
+      'Flux reads hidden folders and kpark does not, so the output would lack these',
+      `To deploy them, rename the folder. Otherwise ${toExclude(hidden)}.`,
+    ),
   ];
-  return changes
-    .filter(({ files }) => files.length > 0)
-    .map(({ files, cause, fix }) => warning('changed-for-flux', `${cause}: ${someOf(files)}`, fix));
 }
 
 /** Whether Flux applies a file in this folder, if the folder has no kustomization. */

@@ -83,7 +83,8 @@ export async function judgeRemovals(
     });
   };
   const refusals: Refusal[] = [];
-  for (const leaver of leaving) {
+  // No build gives such a hook any more, wherever its template is.
+  for (const leaver of leaving.filter(({ isUndoHook }) => !isUndoHook)) {
     const diagnostic = await objectionTo(leaver);
     if (diagnostic) refusals.push({ subfolder: leaver.folder, diagnostic });
   }

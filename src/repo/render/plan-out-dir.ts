@@ -18,8 +18,10 @@ import type { OutputObject } from '../../output/removals.js';
 import type { Repository } from '../repository.js';
 import { isRendered, type Target } from '../target.js';
 import { isSound, type Verdict } from '../verdict.js';
+import { changesForFlux } from './flux-changes.js';
 import { judgeRemovals, type OutDirChange, type Refusal } from './judge-removals.js';
 import { asSource, inRealFolder, newOutputOf } from './new-output.js';
+import { leakedSecrets } from './secrets.js';
 
 export interface OutDirRequest {
   readonly outDir: string;
@@ -50,23 +52,32 @@ export async function planOutDir(
   request: OutDirRequest,
 ): Promise<OutDirPlan> {
   const { outDir, recursive, keepGoing } = request;
-  const outputs = new Map<Subfolder, NewOutput>(
-    verdicts
-      .filter(isSound)
-      .map((verdict) => [
-        recursive ? subfolderOf(verdict.target, repository) : TOP,
-        newOutputOf(verdict, repository),
-      ]),
-  );
+  const outputs = new Map<Subfolder, NewOutput>();
+  const failing = verdicts.filter((verdict) => !isSound(verdict)).map(({ target }) => target.name);
+  const errors: Diagnostic[] = [];
+  const judged = await repository.sideBySide(verdicts.filter(isSound), async (verdict) => {
+    const subfolder = recursive ? subfolderOf(verdict.target, repository) : TOP;
+    const [folder, output] = [join(outDir, subfolder), newOutputOf(verdict, repository)];
+    const faults = [
+      ...changesForFlux(verdict, folder, repository.readings),
+      ...(await leakedSecrets(verdict.contents, output.marker, folder, repository.readings)),
+    ];
+    return { name: verdict.target.name, subfolder, output, faults };
+  });
+  for (const { name, subfolder, output, faults } of judged) {
+    if (faults.length === 0) outputs.set(subfolder, output);
+    else failing.push(name);
+    errors.push(...faults);
+  }
+  if (errors.length > 0 && !keepGoing) throw new Failure(distinct(errors));
+
   const earlier = readOutDir(outDir, outputs.keys(), gitRoot(repository.folder()));
   const kept = await keptSubfolders(repository, earlier, outputs, request);
   if (recursive && !repository.options.allowRemoval) refuseOtherFolders(repository, earlier, outDir);
   if (recursive) addEmptiedSubfolders(repository, earlier, outputs, kept);
   const searched = recursive ? repository.roots().map(asSource) : markerIn(earlier, TOP)?.searched;
-  const failing = verdicts.filter((verdict) => !isSound(verdict)).map(({ target }) => target.name);
 
   // A subfolder that stays as it is can leave another's object with nowhere to move to, so this goes round again.
-  const errors: Diagnostic[] = [];
   for (;;) {
     const pending = attempt(() => prepareOutDir(outDir, earlier, outputs, { kept, searched }));
     const change = { repository, outDir, earlier, outputs, kept, failing };

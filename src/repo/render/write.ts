@@ -7,14 +7,13 @@ import { hasMarker, MARKER } from '../../disk/read/folder-marks.js';
 import { carryOut, type FileChange, type PendingWrites } from '../../disk/write/destination.js';
 import { prepareInPlace } from '../../disk/write/in-place.js';
 import { exclusively } from '../../disk/write/lock.js';
-import { readOutDir, TOP } from '../../output/io/out-dir.js';
+import { readOutDir } from '../../output/io/out-dir.js';
 import type { OutputObject } from '../../output/removals.js';
 import { judgeAll, type Verdicts } from '../judge-all.js';
 import { unrenderedTargets } from '../passed-over.js';
 import type { Repository } from '../repository.js';
 import { isRendered, type Target } from '../target.js';
-import { isSound, type SoundVerdict, type Verdict } from '../verdict.js';
-import { changesForFlux } from './flux-changes.js';
+import type { SoundVerdict, Verdict } from '../verdict.js';
 import { type OutDirRequest, planOutDir, subfolderOf } from './plan-out-dir.js';
 
 export interface Written {
@@ -71,18 +70,13 @@ export function writeOutDir(
   isCheck = false,
 ): Promise<Written> {
   const { outDir, recursive } = request;
-  const forFlux = (verdict: SoundVerdict): Diagnostic[] => {
-    const subfolder = recursive ? subfolderOf(verdict.target, repository) : TOP;
-    return changesForFlux(verdict, join(outDir, subfolder), repository.readings);
-  };
   const write = async (): Promise<Written> => {
     const { pending, leaving, errors } = await planOutDir(repository, verdicts, request);
     if (!isCheck) carryOut(pending);
     const leftOut = recursive
       ? unrenderedTargets(repository.targets().filter(({ leftOut }) => leftOut !== 'unlisted'))
       : [];
-    const diagnostics = [...leftOut, ...errors, ...verdicts.filter(isSound).flatMap(forFlux)];
-    return { changes: pending.changes, leaving, diagnostics };
+    return { changes: pending.changes, leaving, diagnostics: [...leftOut, ...errors] };
   };
   // What is written depends on the markers, so no other render may change them meanwhile.
   return isCheck ? write() : exclusively([join(outDir, MARKER)], write);

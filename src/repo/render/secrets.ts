@@ -1,0 +1,109 @@
+// No secret reaches Git through kpark: an output that Git would commit holds no Secret that Git lacks in the sources.
+import { join } from 'node:path';
+import { type Diagnostic, error } from '../../base/diagnostics/diagnostic.js';
+import { memoized } from '../../base/memo.js';
+import { gitRoot, wouldCommit } from '../../disk/git.js';
+import { fromHere, isInside, realLocation, upwardsFrom } from '../../disk/paths.js';
+import { CHART_FILE, MARKER } from '../../disk/read/folder-marks.js';
+import { roughText } from '../../disk/read/text-file.js';
+import type { Marker } from '../../output/marker.js';
+import { pathsIn, templatesOf } from '../build/chart.js';
+import type { ChosenBuilder } from '../build/choose.js';
+import type { Contents } from '../contents.js';
+import type { Readings } from '../readings.js';
+import { type SecretValue, secretValuesIn } from './secret-values.js';
+
+interface Leak {
+  readonly secret: string;
+  readonly file: string;
+  readonly why: string;
+}
+
+/** Gives those of the files that Git lacks. */
+type OutOfGit = (files: readonly string[]) => Promise<string[]>;
+
+const FIX =
+  "Create that Secret apart, encrypted with SOPS or outside Git, and only name it here, as a chart's existingSecret does. Or have Git ignore the output.";
+
+/** `folder` is where the output goes. */
+export async function leakedSecrets(
+  { target, inputs, builders }: Contents,
+  marker: Marker,
+  folder: string,
+  readings: Readings,
+): Promise<Diagnostic[]> {
+  const top = gitRoot(realLocation(folder));
+  if (top === undefined) return [];
+  const outOfGit = outOfRepositories([top, gitRoot(target.folder) ?? top], readings);
+  const isCommitted = (name: string): Promise<boolean> => wouldCommit(top, realLocation(join(folder, name)));
+  const written = new Set(marker.files);
+  const found: Diagnostic[] = [];
+  for (const { text, real, outputPath } of inputs) {
+    const values = written.has(outputPath) ? secretValuesIn(text) : [];
+    // Nothing tells where stdin came from.
+    if (values.length === 0 || real === undefined) continue;
+    // The marker has the text of a List, with any Secret in it.
+    const documents = marker.unpatched?.[outputPath]?.filter((entry) => typeof entry !== 'string') ?? [];
+    const kept = documents.flat().join('\n');
+    const isExposed =
+      (await isCommitted(outputPath)) || (secretValuesIn(kept).length > 0 && (await isCommitted(MARKER)));
+    const leak = isExposed ? await firstLeak(values, real, builders.get(real), outOfGit) : undefined;
+    if (!leak) continue;
+    const cause = `Git would commit the Secret "${leak.secret}" unencrypted in ${folder}, and ${leak.why}`;
+    found.push(error('leaked-secret', cause, FIX, { file: fromHere(leak.file) }));
+  }
+  return found;
+}
+
+/** `source` is a plain file, or the folder that `builder` builds. */
+async function firstLeak(
+  values: readonly SecretValue[],
+  source: string,
+  builder: ChosenBuilder | undefined,
+  outOfGit: OutOfGit,
+): Promise<Leak | undefined> {
+  const { files = [source], charts = [] } = builder?.sources ?? {};
+  // A chart that Git lacks whole was downloaded, and its defaults are no secret.
+  const downloaded = await outOfGit(charts.map((chart) => join(chart, CHART_FILE)));
+  const own = charts.filter((chart) => !downloaded.includes(join(chart, CHART_FILE)));
+  const read = [...files, ...own.flatMap((chart) => [join(chart, 'values.yaml'), ...templatesOf(chart)])];
+  const textOf = memoized(roughText);
+
+  const untraced: SecretValue[] = [];
+  for (const value of values) {
+    const holding = (paths: string[]): string[] => paths.filter((path) => holds(textOf(path), value));
+    const named = holding(read);
+    // A template may ask for any file of its chart.
+    const holders = named.length > 0 ? named : holding(own.flatMap(pathsIn));
+    // A template can also turn a value into anything, so one that no file holds may come from any that was read.
+    const [file] = await outOfGit(holders.length > 0 ? holders : read.filter(textOf));
+    const verb = holders.length > 0 ? 'comes' : 'may come';
+    if (file) return { secret: value.secret, file, why: `it ${verb} from this file, which Git doesn't have` };
+    if (holders.length === 0) untraced.push(value);
+  }
+  if (!builder || untraced.length === 0) return undefined;
+  const again = new Set(secretValuesIn(await builder.buildAgain()).map(({ text }) => text));
+  const madeUp = untraced.find(({ text }) => !again.has(text));
+  return madeUp && { secret: madeUp.secret, file: source, why: 'each build makes up another value for it' };
+}
+
+/** Git lacks a file that is outside the repositories at `tops`, or is ignored by one of them or by a submodule. */
+function outOfRepositories(tops: readonly string[], readings: Readings): OutOfGit {
+  const isLacking = memoized(async (file: string): Promise<boolean> => {
+    const around = upwardsFrom(realLocation(file)).filter((each) => tops.some((top) => isInside(top, each)));
+    const ignored = await Promise.all(
+      around.filter((each) => gitRoot(each) === each).map(readings.ignoredIn),
+    );
+    return around.length === 0 || ignored.some((paths) => around.some((path) => paths.has(path)));
+  });
+  return async (files) => {
+    const answers = await Promise.all(files.map(isLacking));
+    return files.filter((_, index) => answers[index]);
+  };
+}
+
+/** Line by line, since YAML indents a block. */
+function holds(source: string, { text }: SecretValue): boolean {
+  const isSpelledOut = text.split('\n').every((line) => source.includes(line.trim()));
+  return isSpelledOut || source.includes(Buffer.from(text).toString('base64'));
+}
