@@ -1,4 +1,5 @@
 import type { Place } from '../base/diagnostics/diagnostic.js';
+import type { Address } from '../base/knative/references.js';
 import type { AppIdentity, AppKindName, AppState, Settings, Wake, Wish } from '../state/types.js';
 
 /** An object of the input that rules can stop, and what becomes of it. */
@@ -16,7 +17,7 @@ export interface App extends AppIdentity {
   readonly wake: Wake | undefined;
   readonly namesNamespace: boolean;
   /** The names under which requests reach it. */
-  readonly addresses: readonly string[];
+  readonly addresses: readonly Address[];
   /** Where it answers while it runs, if that can be known offline. */
   readonly url: string | undefined;
   /** The `status.url` of a manifest that was exported from a cluster. */
@@ -32,16 +33,32 @@ export interface Caveat {
   readonly text: string;
 }
 
-/** An object of the input that leads requests or events to an app. */
+/** An object of the input, or of a release's chart, that leads requests or events to an app. */
 export interface Caller {
   readonly kind: string;
   readonly name: string;
   readonly place: Place;
+  /** Where it names the app. This reads the document again, so ask only for a finding. */
+  readonly placeOfLink: () => Place;
   /** A DomainMapping, an Eventing resource, or an Ingress or a route of the user's own. */
   readonly role: 'domain' | 'sender' | 'front';
   readonly fate: 'kept' | 'dropped' | 'paused';
-  /** Whether it goes by a public URL or a DomainMapping that the app's stop takes away. */
+  /** Whether it goes by a public URL or a DomainMapping that the app's rule takes away. */
   readonly isCutOff: boolean;
+  /** Whether `events: pause` pauses it. */
+  readonly canPause: boolean;
+  /** Whether `domainMappings: drop` drops it. */
+  readonly canDrop: boolean;
+}
+
+/** Whether its rule leaves it to callers inside the cluster, by a stop or by `visibility`. */
+export function isCalledPrivate({ state, wake, wish }: App): boolean {
+  if (state === 'absent' || wake === 'never') return false;
+  return wish?.visibility === 'cluster-local' || (wish?.state === 'stopped' && wake === 'in-cluster');
+}
+
+export function losesEvents({ role, fate, isCutOff }: Caller, { state, wake }: App): boolean {
+  return role === 'sender' && fate === 'kept' && (isCutOff || state === 'absent' || wake === 'never');
 }
 
 /** Another kind than Knative's is none of kpark's business until a rule matches it. */

@@ -1,12 +1,11 @@
-// An Ingress or a route of the user's own reaches an app despite the cluster-local label. kpark only warns of it.
+// An Ingress or a route of the user's own reaches an app despite the cluster-local label. kpark never changes one.
 
-import { warning } from '../base/diagnostics/diagnostic.js';
 import { SERVING_GROUP } from '../base/knative/names.js';
 import { type Address, addressOfHost } from '../base/knative/references.js';
+import { isPrivate } from '../base/knative/service.js';
 import { isType } from '../base/kube/object.js';
-import { type Data, isList, isMap, isPresent, type Path, textAt } from '../base/values.js';
-import type { Destination, FollowerKind } from './kind.js';
-import { onePerApp, titleOf } from './links.js';
+import { type Data, type DataMap, isList, isMap, listAt, type Path, textAt } from '../base/values.js';
+import type { FollowerKind } from './kind.js';
 
 /** Reads the value at some path. `*` in a path stands for each item of a list. */
 type Finder = readonly [path: string, read: (value: Data) => Address | undefined];
@@ -20,60 +19,54 @@ const byBackendRef = (ref: Data): Address | undefined =>
     ? { name: textAt(ref, ['name']) ?? '', namespace: textAt(ref, ['namespace']) }
     : undefined;
 
+// Such a route only steers requests that are inside the cluster already.
+const isMeshService = (route: DataMap): boolean =>
+  listAt(route, ['spec', 'gateways']).every((gateway) => gateway === 'mesh');
+const isMeshRoute = (route: DataMap): boolean => {
+  const parents = listAt(route, ['spec', 'parentRefs']);
+  return parents.length > 0 && parents.every((parent) => textAt(parent, ['kind']) === 'Service');
+};
+
 export const FRONTS: readonly FollowerKind[] = [
-  front('networking.k8s.io', 'Ingress', [
+  front('networking.k8s.io', 'Ingress', () => false, [
     ['spec defaultBackend service name', byName],
     ['spec rules * http paths * backend service name', byName],
     ['metadata annotations nginx.ingress.kubernetes.io/upstream-vhost', byHost],
   ]),
-  front(SERVING_GROUP, 'Route', [
+  front(SERVING_GROUP, 'Route', isPrivate, [
     ['spec traffic * configurationName', byName],
     ['spec traffic * revisionName', byRevision],
   ]),
-  front('networking.istio.io', 'VirtualService', [
+  front('networking.istio.io', 'VirtualService', isMeshService, [
     ['spec http * rewrite authority', byHost],
     ['spec http * route * destination host', byHost],
   ]),
-  front('gateway.networking.k8s.io', 'HTTPRoute', [
+  front('gateway.networking.k8s.io', 'HTTPRoute', isMeshRoute, [
     ['spec rules * backendRefs *', byBackendRef],
     ['spec rules * filters * urlRewrite hostname', byHost],
   ]),
 ];
 
-function front(group: string, kind: string, finders: readonly Finder[]): FollowerKind {
+function front(
+  group: string,
+  kind: string,
+  isInternal: (object: DataMap) => boolean,
+  finders: readonly Finder[],
+): FollowerKind {
   return {
     covers: isType(group, kind),
     mention: group,
     role: 'front',
     destinationsOf: (object) =>
-      finders.flatMap(([pattern, read]) =>
-        matchesOf(object, pattern.split(' '), [])
-          .map(({ value, path }): Destination | undefined => {
-            const address = read(value);
-            return address && { ...address, path };
-          })
-          .filter(isPresent),
+      (isInternal(object) ? [] : finders).flatMap(([pattern, read]) =>
+        matchesOf(object, pattern.split(' '), []).flatMap(({ value, path }) => {
+          const address = read(value);
+          return address ? { ...address, path } : [];
+        }),
       ),
     couldAffectRender: () => false,
     checks: [],
-    advice: [
-      function leadsToStoppedApp({ manifest, links }) {
-        // The seal is on the stop's Revision, so it does nothing for a Route that names an older one.
-        const reachesPods = links.filter(
-          ({ app, path }) =>
-            app.wake === 'in-cluster' || (app.wake === 'never' && path.at(-1) === 'revisionName'),
-        );
-        return onePerApp(reachesPods)
-          .filter(({ app }) => app.wish?.wake !== 'in-cluster')
-          .map(({ app, path }) => {
-            const cause = `${titleOf(manifest)} leads to "${app.name}", so a request from outside can wake it while it is stopped`;
-            const remedy =
-              path.at(-1) === 'revisionName' ? 'Remove this target' : 'Put "wake: never" in its rule';
-            const fix = `${remedy}, or accept that with "wake: in-cluster".`;
-            return warning('front-wakes-app', cause, fix, manifest.placeOf(path));
-          });
-      },
-    ],
+    advice: [],
   };
 }
 

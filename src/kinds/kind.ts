@@ -35,7 +35,10 @@ export interface AppKind extends Kind {
   readonly withDefaults?: (source: DataMap, wish: Settings) => Settings;
   /** Gives `source` itself if there is nothing to change. */
   readonly grant: (source: DataMap, wish: Settings) => DataMap;
-  readonly addressesOf?: (source: DataMap) => readonly string[];
+  /** The names under which requests reach it. */
+  readonly namesOf?: (source: DataMap) => readonly string[];
+  /** What would keep every request from waking it under `wake: anyone`. */
+  readonly whyNoWake: (decision: AppDecision) => WakeObstacle | undefined;
   readonly urlOf?: (
     source: DataMap,
     app: AppIdentity,
@@ -54,6 +57,14 @@ export interface AppKind extends Kind {
   readonly checks: readonly Check<AppDecision>[];
   /** Warnings that only `validate` gives. */
   readonly advice: readonly Check<AppDecision>[];
+}
+
+export interface WakeObstacle {
+  /** Ends the sentence "It has". */
+  readonly cause: string;
+  /** How to get rid of it, if there is a way. */
+  readonly fix?: string;
+  readonly path: Path;
 }
 
 /** A kind whose objects follow apps, or the state file as a whole. They are decided after every app. */
@@ -87,8 +98,8 @@ export interface PublicDestination {
 
 export interface PrivateDestination extends Address {
   readonly path: Path;
-  /** The kinds of app that may answer there. Without it, only a Knative Service. */
-  readonly kinds?: readonly string[];
+  /** The kind of app that answers there, if the reference says so. */
+  readonly kind?: string | undefined;
 }
 
 /** What every decision can see. */
@@ -104,6 +115,8 @@ export interface AppDecision extends Surroundings {
   readonly manifest: Manifest;
   /** The manifest without kpark's earlier changes. */
   readonly source: DataMap;
+  /** For a release whose chart kpark could read: what that chart makes. */
+  readonly chart: readonly DataMap[] | undefined;
   readonly app: App;
   /** Undefined for an absent app. */
   readonly result: DataMap | undefined;
@@ -113,7 +126,7 @@ export interface AppDecision extends Surroundings {
 export interface Link {
   readonly app: App;
   readonly path: Path;
-  /** Whether it goes by a public URL or a DomainMapping that the app's stop takes away. */
+  /** Whether it goes by a public URL or a DomainMapping that the app's rule takes away. */
   readonly isCutOff?: boolean;
 }
 

@@ -13,16 +13,10 @@ export function linksDisagree(
   manifest: Manifest,
   links: readonly Link[],
   wants: (app: App) => boolean,
-): Diagnostic | undefined {
-  if (new Set(links.map(({ app }) => wants(app))).size < 2) return undefined;
+): Diagnostic[] {
+  if (new Set(links.map(({ app }) => wants(app))).size < 2) return [];
   const cause = `${titleOf(manifest)} could point at "${links[0]?.app.name}" in more than one namespace`;
-  return error('unknown-namespace', cause, 'Give it a namespace, or pass -n NAMESPACE.', manifest.place);
-}
-
-/** The first link to each app. */
-export function onePerApp(links: readonly Link[]): Link[] {
-  const seen = new Set<App>();
-  return links.filter(({ app }) => !seen.has(app) && seen.add(app));
+  return [error('unknown-namespace', cause, 'Give it a namespace, or pass -n NAMESPACE.', manifest.place)];
 }
 
 /** A follower, as messages call it. */

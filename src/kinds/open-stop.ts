@@ -1,18 +1,25 @@
 // An open stop is one with `wake: anyone`. The app gives up its warm pods and goes on serving, so it takes
 // none of the changes that close an app.
 
-import type { DataMap } from '../base/values.js';
+import { SPELLINGS } from '../base/knative/names.js';
+import { type DataMap, type KeyPath, textAt } from '../base/values.js';
 import type { Settings } from '../state/types.js';
 import type { Ledger } from './ledger.js';
 import { recordOf } from './ledger.js';
 import type { RestoreRecord } from './record.js';
-import type { StopRule } from './stop-rule.js';
+import type { Assignment, StopRule } from './stop-rule.js';
 
 /** The scope of an open stop's slots. They are its only mark, and a kpark that lacks them refuses the record. */
 export const OPEN_SCOPE = 'anyone';
 
 export function isOpenStop({ state, wake }: Settings): boolean {
   return state === 'stopped' && wake === 'anyone';
+}
+
+/** An open stop turns no caller away, whatever the rules say of them. */
+export function withCallersKept(wish: Settings): Settings {
+  if (!isOpenStop(wish)) return wish;
+  return { ...wish, events: 'keep', domainMappings: wish.domainMappings === 'keep' ? 'keep' : undefined };
 }
 
 export function isOfOpenStop({ was, added }: RestoreRecord): boolean {
@@ -22,6 +29,14 @@ export function isOfOpenStop({ was, added }: RestoreRecord): boolean {
 export function recordsOpenStop(ledger: Ledger, object: DataMap): boolean {
   const record = recordOf(ledger, object);
   return record !== undefined && isOfOpenStop(record);
+}
+
+/** A retention period among these annotations would keep the last pod for up to an hour. */
+export function noRetention(annotations: KeyPath, scope = OPEN_SCOPE): Assignment {
+  const paths = SPELLINGS.podRetention.map((key) => [...annotations, key]);
+  const retains = (source: DataMap): boolean =>
+    paths.some((path) => /[1-9$]/.test(textAt(source, path) ?? ''));
+  return { paths, value: '0s', when: (source, wish) => isOpenStop(wish) && retains(source), scope };
 }
 
 /** The same rule, for every stop but an open one. */

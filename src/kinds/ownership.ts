@@ -7,6 +7,7 @@ import type { AppIdentity, AppState, DesiredState, Settings, Wish } from '../sta
 import type { AppKind } from './kind.js';
 import { isManaged, MANAGED_BY } from './ledger.js';
 import type { Cause } from './live/cause.js';
+import { withCallersKept } from './open-stop.js';
 
 /** What a state file makes of one object. */
 export interface Standing {
@@ -62,7 +63,7 @@ export function standingOf(
   const isOurs = isOwnedBy(state, object);
   const unruled = kind.settingsOf(isOurs ? source : object).state ?? 'running';
   const standing = (stated: Settings | undefined): Standing => {
-    const settings = stated && (kind.withDefaults?.(source, stated) ?? stated);
+    const settings = stated && withCallersKept(kind.withDefaults?.(source, stated) ?? stated);
     return { identity, source, wish, unruled, settings, owner: state.name };
   };
 

@@ -1,8 +1,8 @@
 // Which apps answer at a public URL, as far as the input shows it.
 import { fillUrl } from '../base/knative/references.js';
 import { groupBy } from '../base/values.js';
-import { DEFAULT_KIND } from '../state/rules/kinds.js';
 import type { App } from './app.js';
+import { isModelKind } from './kserve/model.js';
 
 const URL_PARTS = /^(?:https?:\/\/)?((?:\$\{[^}]*\}|[^/:?#])*)(?::\d+)?([^?#]*)/i;
 
@@ -13,10 +13,12 @@ export function hostOf(url: string): string {
 
 /** Goes by the state file's `urlTemplate`, and by the `status.url` of an exported app. */
 export function publicUrlFinder(apps: readonly App[], template: string | undefined): (url: string) => App[] {
-  const urlsOf = (app: App, namespace = app.namespace): string[] => {
+  const urlsOf = (app: App, guessed?: string): string[] => {
     const byTemplate =
-      template?.includes('{name}') && app.kind === DEFAULT_KIND
-        ? app.addresses.flatMap((name) => fillUrl(template, { name, namespace }) ?? [])
+      template?.includes('{name}') && !isModelKind(app.kind)
+        ? app.addresses.flatMap(
+            ({ name, namespace = guessed }) => fillUrl(template, { name, namespace }) ?? [],
+          )
         : [];
     return app.reportedUrl ? [...byTemplate, app.reportedUrl] : byTemplate;
   };
@@ -29,7 +31,7 @@ export function publicUrlFinder(apps: readonly App[], template: string | undefin
     if (certain.length > 0) return certain.map(({ app }) => app);
     // An app whose manifest names no namespace may be deployed to any that the URL could name.
     return unplaced
-      .filter(({ name }) => url.includes(name))
+      .filter(({ addresses }) => addresses.some(({ name }) => url.includes(name)))
       .filter((app) =>
         namesIn(url).some((namespace) => urlsOf(app, namespace).some((own) => isBelow(url, own))),
       );

@@ -8,7 +8,7 @@ import { type DataMap, isMap, mapAt, textAt } from '../base/values.js';
 import type { AppDecision, FollowerDecision } from './kind.js';
 import { titleOf } from './links.js';
 
-export const isSinkBinding = isType('sources.knative.dev', 'SinkBinding');
+const isSinkBinding = isType('sources.knative.dev', 'SinkBinding');
 const isService = isType(SERVING_GROUP, 'Service');
 
 /** A start goes back to the template's old name, which Knative refuses if K_SINK has changed since. */

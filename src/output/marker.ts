@@ -1,6 +1,7 @@
 // The marker makes a folder kpark's output. It says what the folder was rendered from, and which files kpark may replace.
 import { fail } from '../base/diagnostics/diagnostic.js';
 import { isList, isMap } from '../base/values.js';
+import type { Charts } from '../kinds/helm-release/chart.js';
 import { type TextFile, withoutBom } from '../yaml/document.js';
 import { sidesOf } from './conflicts.js';
 import type { Unpatched } from './unpatched.js';
@@ -25,6 +26,8 @@ export interface Marker {
   readonly files: readonly string[];
   /** The files that kustomize read, each with the kinds and names of its manifests, and the charts. */
   readonly builtFrom?: Readonly<Record<string, readonly string[]>> | undefined;
+  /** What the charts of its HelmReleases make, so that a switch sees what the render saw. */
+  readonly charts?: Charts | undefined;
   /** Of the files in `unpatched` that aren't in UTF-8. */
   readonly encodings?: Readonly<Record<string, 'utf-16le' | 'utf-16be'>> | undefined;
   /** By file. */
@@ -48,6 +51,7 @@ const FIELDS: Readonly<Record<keyof Marker, Test>> = {
   held: listOf(isText),
   files: listOf(isPlainRelativePath),
   builtFrom: mapOf(listOf(isText)),
+  charts: mapOf(listOf(isMap)),
   encodings: mapOf((value) => value === 'utf-16le' || value === 'utf-16be'),
   unpatched: mapOf(listOf((document) => isText(document) || listOf(isText)(document))),
 };

@@ -3,6 +3,7 @@ import { attempt, type Diagnostic, Failure, isError, warning } from '../base/dia
 import { nameOf, namespaceOf, qualifiedName } from '../base/kube/object.js';
 import type { DataMap } from '../base/values.js';
 import type { App } from '../kinds/app.js';
+import type { Charts } from '../kinds/helm-release/chart.js';
 import type { AppDecision } from '../kinds/kind.js';
 import type { Manifest } from '../manifests/manifest.js';
 import { describeObject, objectsNamedIn } from '../manifests/names.js';
@@ -23,6 +24,7 @@ export interface OutputText<File extends TextFile = TextFile> {
   /** The same files, before any rule. */
   readonly unpatched: readonly TextFile[];
   readonly namespace: string | undefined;
+  readonly charts?: Charts | undefined;
   readonly held: readonly string[];
 }
 
@@ -43,7 +45,7 @@ export function switchOutput(
 ): Switched {
   // A rule may be for an app of another folder, or for one that is yet to be rendered.
   const state = { ...stated, unmatched: 'ignore' } as const;
-  const inventory = scan(output.unpatched);
+  const inventory = scan(output.unpatched, output.charts);
   const decided = decideAll(inventory, state, { namespace: output.namespace });
   const diagnostics = decided.diagnostics.filter((found) => isError(found) && found.code !== 'no-manifests');
   if (diagnostics.some((found) => !decided.faults.has(found))) throw new Failure(diagnostics);

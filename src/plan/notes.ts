@@ -1,6 +1,6 @@
 // What a reviewer should know of a change to one app.
 import { count } from '../base/diagnostics/wording.js';
-import type { App, Caller } from '../kinds/app.js';
+import { type App, type Caller, losesEvents } from '../kinds/app.js';
 import type { Override, Schedule, Settings } from '../state/types.js';
 
 export interface Note {
@@ -125,16 +125,14 @@ function isClosed({ app }: Outcome): boolean {
   return app.state === 'stopped' && app.wake !== 'anyone';
 }
 
-function effectOn(caller: Caller, { state, wake }: App): Note | undefined {
+function effectOn(caller: Caller, app: App): Note | undefined {
   const name = nameOf(caller);
   if (caller.fate === 'dropped')
     return warn(`${name} is deleted, with any certificate that Knative made for it`);
   if (caller.fate === 'paused') return note(`${name} pauses`);
-  if (state === 'running' || wake === 'anyone') return undefined;
-  if (state === 'stopped' && wake !== 'never' && !caller.isCutOff) return note(`${name} still wakes it`);
-  return caller.role === 'sender'
-    ? forGood(`the events of ${name} are lost`)
-    : note(`${name} stays, and its requests fail`);
+  if (losesEvents(caller, app)) return forGood(`the events of ${name} are lost`);
+  if (app.state === 'running' || app.wake === 'anyone') return undefined;
+  return note(app.wake === 'in-cluster' ? `${name} still wakes it` : `${name} stays, and its requests fail`);
 }
 
 function nameOf({ kind, name }: Caller): string {

@@ -1,8 +1,11 @@
 import { Failure } from '../base/diagnostics/diagnostic.js';
+import type { Address } from '../base/knative/references.js';
 import { nameOf, namespaceOf } from '../base/kube/object.js';
-import { textAt } from '../base/values.js';
+import { type DataMap, textAt } from '../base/values.js';
 import type { App } from '../kinds/app.js';
+import { type Charts, chartOf, namespaceIn, servicesIn } from '../kinds/helm-release/chart.js';
 import type { AppDecision, AppKind, Surroundings } from '../kinds/kind.js';
+import { KNATIVE_SERVICE } from '../kinds/knative-service/kind.js';
 import { recordErrors } from '../kinds/ledger.js';
 import { resultOf, standingOf } from '../kinds/ownership.js';
 import { refuseHelm } from '../manifests/helm-template.js';
@@ -15,6 +18,7 @@ const NONE = [] as const;
 export function decideApp(
   { kind, manifest }: Found<AppKind>,
   surroundings: Surroundings,
+  charts: Charts,
   defaultNamespace?: string,
 ): AppDecision {
   const { data } = manifest;
@@ -30,6 +34,7 @@ export function decideApp(
 
   const result = settings ? resultOf(kind, standing) : data;
   const state = wish?.state ?? unruled;
+  const chart = kind.chartPathOf && chartOf(data, charts);
   const app: App = {
     kind: kind.name,
     name: identity.name,
@@ -42,12 +47,20 @@ export function decideApp(
     settings,
     wake: result && state === 'stopped' ? kind.settingsOf(result).wake : undefined,
     namesNamespace: namespaceOf(data) !== undefined,
-    addresses: kind.addressesOf?.(source) ?? NONE,
+    addresses: chart
+      ? servicesIn(chart).flatMap((each) =>
+          addressesOf(KNATIVE_SERVICE, each, namespaceIn(source, each) ?? identity.namespace),
+        )
+      : addressesOf(kind, source, identity.namespace),
     url: result && kind.urlOf?.(source, identity, settings ?? wish, surroundings.state),
     reportedUrl: textAt(data, ['status', 'url']),
     callers: NONE,
     caveats: (result && state === 'stopped' && kind.caveatsOf?.(source, result)) || NONE,
   };
   // The spread comes last, since V8 makes a slower object when it comes first.
-  return { kind, manifest, source, app, result, ...surroundings };
+  return { kind, manifest, source, chart, app, result, ...surroundings };
+}
+
+function addressesOf(kind: AppKind, object: DataMap, namespace: string | undefined): Address[] {
+  return (kind.namesOf?.(object) ?? NONE).map((name) => ({ name, namespace }));
 }

@@ -1,6 +1,7 @@
 import { nameOf, namespaceOf } from '../base/kube/object.js';
 import { groupBy } from '../base/values.js';
-import type { App, Caller } from '../kinds/app.js';
+import { type App, type Caller, isCalledPrivate } from '../kinds/app.js';
+import { isSink } from '../kinds/event-senders.js';
 import type {
   FollowerDecision,
   FollowerKind,
@@ -10,7 +11,6 @@ import type {
   Surroundings,
 } from '../kinds/kind.js';
 import { isManaged } from '../kinds/ledger.js';
-import { onePerApp } from '../kinds/links.js';
 import { hostOf, publicUrlFinder } from '../kinds/public-urls.js';
 import { DEFAULT_KIND } from '../state/rules/kinds.js';
 import type { Found } from './scan.js';
@@ -62,28 +62,44 @@ function publicLinkFinder(
         links.map(({ app }) => ({ app, path, isCutOff: !result })),
       );
     appsAtUrl ??= publicUrlFinder(apps, urlTemplate);
-    return appsAtUrl(url).map((app) => ({ app, path, isCutOff: app.wake === 'in-cluster' }));
+    return appsAtUrl(url).map((app) => ({
+      app,
+      path,
+      isCutOff: app.wake === 'in-cluster' || isCalledPrivate(app),
+    }));
   };
 }
 
 /** The apps, each with what leads to it. */
 export function withCallers(apps: readonly App[], followers: readonly FollowerDecision[]): App[] {
-  const callers = new Map<App, Caller[]>();
-  for (const decision of followers) {
-    const {
-      kind: { role },
-      manifest,
-      links,
-    } = decision;
-    if (!role) continue;
-    const { type, data, place } = manifest;
-    const caller = { kind: type.kind ?? '', name: nameOf(data), place, role, fate: fateOf(decision) };
-    for (const { app, isCutOff = false } of onePerApp(links)) {
-      const own = { ...caller, isCutOff };
-      if (!callers.get(app)?.push(own)) callers.set(app, [own]);
-    }
-  }
-  return apps.map((app) => (callers.has(app) ? { ...app, callers: callers.get(app) ?? [] } : app));
+  const callers = groupBy(followers.flatMap(asCallers), ({ app }) => app);
+  return apps.map((app) => {
+    const own = callers.get(app);
+    return own ? { ...app, callers: own.map(({ caller }) => caller) } : app;
+  });
+}
+
+function asCallers(decision: FollowerDecision): { app: App; caller: Caller }[] {
+  const {
+    kind: { role, ledger, follow },
+    manifest: { type, data, place, placeOf },
+  } = decision;
+  if (!role) return [];
+  return [...groupBy(decision.links, ({ app }) => app)].map(([app, links]) => ({
+    app,
+    caller: {
+      kind: type.kind ?? '',
+      name: nameOf(data),
+      place,
+      placeOfLink: () => placeOf(links[0].path),
+      role,
+      fate: fateOf(decision),
+      isCutOff: links.some(({ isCutOff }) => isCutOff),
+      canPause:
+        ledger !== undefined && app.state !== 'running' && app.wake !== 'anyone' && links.some(isSink),
+      canDrop: role === 'domain' && follow !== undefined,
+    },
+  }));
 }
 
 function fateOf({ kind: { ledger }, result }: FollowerDecision): Caller['fate'] {
@@ -94,15 +110,18 @@ function fateOf({ kind: { ledger }, result }: FollowerDecision): Caller['fate'] 
 function appFinder(
   apps: readonly App[],
 ): (destination: PrivateDestination, from: string | undefined) => App[] {
-  const byName = new Map<string, App[]>();
-  for (const app of apps) {
-    for (const name of app.addresses) if (!byName.get(name)?.push(app)) byName.set(name, [app]);
-  }
-  return ({ name, namespace: stated, kinds = [DEFAULT_KIND], isDoubtful }, from) => {
-    const named = (byName.get(name) ?? []).filter((app) => kinds.includes(app.kind));
+  const byName = groupBy(
+    apps.flatMap((app) => app.addresses.map(({ name, namespace }) => ({ app, name, namespace }))),
+    ({ name }) => name,
+  );
+  return ({ name, namespace: stated, kind, isDoubtful }, from) => {
+    const named = (byName.get(name) ?? []).filter(({ app }) => kind === undefined || app.kind === kind);
     const namespace = stated ?? from;
-    const certain = named.filter((app) => app.namespace === namespace);
-    if (certain.length > 0 || isDoubtful) return certain;
-    return named.filter((app) => app.namespace === undefined || namespace === undefined);
+    const certain = named.filter((each) => each.namespace === namespace);
+    const possible = named.filter((each) => each.namespace === undefined || namespace === undefined);
+    const found = (certain.length > 0 || isDoubtful ? certain : possible).map(({ app }) => app);
+    // Where a Knative Service has the name, a reference that names no other kind means that Service.
+    const services = found.filter((app) => app.kind === DEFAULT_KIND);
+    return services.length > 0 ? services : found;
   };
 }

@@ -4,9 +4,11 @@ import { attempt, type Diagnostic, error, Failure, isError } from '../base/diagn
 import type { DataMap } from '../base/values.js';
 import type { App } from '../kinds/app.js';
 import type { AppDecision, FollowerDecision, Surroundings } from '../kinds/kind.js';
+import { brokenPromises } from '../kinds/promises.js';
 import type { Manifest } from '../manifests/manifest.js';
 import type { DesiredState } from '../state/types.js';
 import { autoscalerWarnings } from './autoscaler.js';
+import { followersInChart } from './charts.js';
 import { decideApp } from './decide-app.js';
 import { decideFollowers, withCallers } from './decide-followers.js';
 import type { Inventory } from './scan.js';
@@ -44,11 +46,18 @@ export function decideAll(inventory: Inventory, state: DesiredState, options: De
   const followers = inventory.followers.map(({ manifest }) => manifest);
   const surroundings: Surroundings = { state, autoscaler: autoscalerSettingsIn(inventory), followers };
 
-  const attempts = inventory.apps.map((found) => attempt(() => decideApp(found, surroundings, namespace)));
+  const attempts = inventory.apps.map((found) =>
+    attempt(() => decideApp(found, surroundings, inventory.charts, namespace)),
+  );
   const appDecisions = attempts.filter((each): each is AppDecision => !(each instanceof Failure));
   const bareApps = appDecisions.map(({ app }) => app);
-  const followerDecisions = decideFollowers(inventory.followers, bareApps, surroundings, namespace);
-  const apps = withCallers(bareApps, followerDecisions);
+  const seen = [
+    ...inventory.followers,
+    ...appDecisions.filter(({ chart }) => chart).flatMap(followersInChart),
+  ];
+  const ofAllSeen = decideFollowers(seen, bareApps, surroundings, namespace);
+  const followerDecisions = ofAllSeen.slice(0, inventory.followers.length);
+  const apps = withCallers(bareApps, ofAllSeen);
 
   const faults = new Map<Diagnostic, Manifest>();
   const about = (manifest: Manifest | undefined, findings: readonly Diagnostic[]): readonly Diagnostic[] => {
@@ -63,6 +72,9 @@ export function decideAll(inventory: Inventory, state: DesiredState, options: De
         inventory.apps[index]?.manifest,
         each instanceof Failure ? each.diagnostics : each.kind.checks.flatMap((check) => check(each)),
       ),
+    ),
+    ...appDecisions.flatMap((each, index) =>
+      about(each.manifest, brokenPromises(apps[index] ?? each.app, each)),
     ),
     ...followerDecisions.flatMap((each) =>
       about(

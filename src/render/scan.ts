@@ -5,6 +5,7 @@ import { SERVING_GROUP } from '../base/knative/names.js';
 import { groupOf, isListType, nameOf, type TypeMeta } from '../base/kube/object.js';
 import { isPresent } from '../base/values.js';
 import { ALL_APP_KINDS, ALL_FOLLOWER_KINDS } from '../kinds/all.js';
+import type { Charts } from '../kinds/helm-release/chart.js';
 import type { AppKind, FollowerKind, Kind } from '../kinds/kind.js';
 import type { Manifest } from '../manifests/manifest.js';
 import { type InputFile, readManifests, type Unreadable } from '../manifests/read.js';
@@ -25,6 +26,7 @@ export interface Inventory {
   readonly files: readonly InputFile[];
   readonly apps: readonly Found<AppKind>[];
   readonly followers: readonly Found<FollowerKind>[];
+  readonly charts: Charts;
   readonly unreadable: readonly Unreadable[];
   /** What is wrong with the files themselves. `decide` reports it. */
   readonly diagnostics: readonly Diagnostic[];
@@ -32,7 +34,7 @@ export interface Inventory {
 
 const ALL_KINDS: readonly Kind[] = [...ALL_APP_KINDS, ...ALL_FOLLOWER_KINDS];
 
-export function scan(inputs: readonly TextFile[]): Inventory {
+export function scan(inputs: readonly TextFile[], charts: Charts = {}): Inventory {
   const { files, manifests, unreadable, diagnostics } = readManifests(inputs, {
     wants: (type, text) => ALL_KINDS.some(mayHold(type, text)) || isMistyped(type),
     leavesOut: isStateType,
@@ -45,6 +47,7 @@ export function scan(inputs: readonly TextFile[]): Inventory {
     files,
     apps,
     followers: sortInto(ALL_FOLLOWER_KINDS, others),
+    charts,
     unreadable,
     diagnostics: [...diagnostics, ...others.filter(({ type }) => isMistyped(type)).map(mistypedKind)],
   };
@@ -56,7 +59,7 @@ export function mayHold(type: TypeMeta, text: string): (kind: Kind) => boolean {
   return ({ covers, onlyNamed = '', onlyWith = onlyNamed }) => covers(type) && text.includes(onlyWith);
 }
 
-function sortInto<K extends Kind>(kinds: readonly K[], manifests: readonly Manifest[]): Found<K>[] {
+export function sortInto<K extends Kind>(kinds: readonly K[], manifests: readonly Manifest[]): Found<K>[] {
   return manifests
     .map((manifest) => {
       const { type, data } = manifest;

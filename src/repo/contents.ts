@@ -25,6 +25,7 @@ import { eitherOf, excluding } from './discover/exclude.js';
 import { mentionsApp } from './discover/mentions.js';
 import { homeOf, projectFolders } from './discover/state-choice.js';
 import type { Readings, StateFile } from './readings.js';
+import { readReleaseCharts } from './release-charts.js';
 import type { Target } from './target.js';
 
 export interface ContentsOptions {
@@ -63,7 +64,7 @@ export function contentsOfOutput(
 ): Contents {
   const stateFile = readings.stateFile(target.stateFile.path);
   if (stateFile instanceof Failure) throw stateFile;
-  const { unpatched, namespace } = readOutputText(output);
+  const { unpatched, namespace, charts } = readOutputText(output);
   const inputs = unpatched
     .map((file): Input => {
       const outputPath = withSlashes(relative(output.folder, file.path));
@@ -82,7 +83,7 @@ export function contentsOfOutput(
     namespace: namespace ?? namespaceFor(target, stateFile, options),
     isExcluded: target.isExcluded,
     inputs,
-    inventory: scan(inputs),
+    inventory: scan(inputs, charts),
     chart: undefined,
     builders: new Map(),
     diagnostics: [],
@@ -127,13 +128,17 @@ export async function readContents(
   const folders = new Set([...builders.keys(), ...(chart ? [chart.folder] : [])]);
   const inputs = read.filter(({ origin, text }) => !(origin === 'file' && host?.skips(text)));
   const { inventory, strayErrors } = scanFolder(inputs, target);
+  // A host that doesn't trust the repository builds nothing but the target.
+  const { charts = {}, warnings = [] } = host
+    ? {}
+    : await readReleaseCharts(inventory, target.folder, readings);
   return {
     target,
     stateFile,
     namespace,
     isExcluded,
     inputs,
-    inventory,
+    inventory: { ...inventory, charts },
     chart,
     builders: new Map([...builders].map(([folder, builder]) => [realLocation(folder), builder])),
     diagnostics: [
@@ -142,6 +147,7 @@ export async function readContents(
       ...[...builders].flatMap(([folder, builder]) => missingInput(holes, folder, builder, isExcluded)),
       ...[...folders].flatMap((folder) => argocdOverrides(folder, context)),
       ...strayErrors,
+      ...warnings,
     ],
   };
 }

@@ -2,7 +2,6 @@ import { type Diagnostic, distinct } from '../base/diagnostics/diagnostic.js';
 import { isInside } from '../disk/paths.js';
 import { validate } from '../render/validate/validate.js';
 import { chartAdvice } from './build/chart-advice.js';
-import { releasesWithNothingToStop } from './empty-releases.js';
 import { judgeAll } from './judge-all.js';
 import { refusalsOfRenders } from './render/rehearse.js';
 import type { Repository } from './repository.js';
@@ -20,7 +19,7 @@ export async function validateAll(
   return distinct([...diagnostics, ...advice, ...ofSearch]);
 }
 
-function adviceOn({ contents, target, decided }: SoundVerdict, repository: Repository): Diagnostic[] {
+function adviceOn({ contents, target }: SoundVerdict, repository: Repository): Diagnostic[] {
   const { inventory, namespace, chart } = contents;
   // With --state, the user has said which file is meant.
   const unseen =
@@ -32,7 +31,6 @@ function adviceOn({ contents, target, decided }: SoundVerdict, repository: Repos
         ];
   return [
     ...unseen,
-    ...releasesWithNothingToStop(contents, decided.apps),
     ...withoutEmptiness(validate(inventory, stateOf(contents), { namespace }), contents),
     ...(chart ? chartAdvice(chart, target.stateFile.path) : []),
   ];

@@ -56,16 +56,6 @@ test.each([
     stream(trigger('uri: http://web.shop/events'), service('web', { namespace: 'shop' })),
   ],
   ['apps.yaml:6:5 sink-wakes-app', stream(trigger(REF), service('web')), scheduled({ state: 'running' })],
-  [
-    'apps.yaml:1:1 domain-mapping',
-    stream(domainMapping('a.org', 'web'), service('web')),
-    scheduled({ state: 'running' }),
-  ],
-  [
-    'apps.yaml:8:7 scale-on-named-template',
-    service('web', { templateName: 'web-a' }).replace('- image', `- ${SPELLED_OUT}\n          image`),
-    scheduled({ state: 'stopped', scale: { max: 2 } }),
-  ],
   ['apps.yaml:11:1 duplicate-service', stream(service('web'), service('web'))],
 ])('warns: %s', (expected, apps, rules) => {
   const { status, stdout } = validate(apps, rules, '-o', 'json');
@@ -73,6 +63,18 @@ test.each([
     ({ file, line, column, code }) => `${file}:${line}:${column} ${code}`,
   );
   expect([status, found]).toEqual([0, [expected]]);
+});
+
+test.each([
+  ['domain-mapping', stream(domainMapping('a.org', 'web'), service('web')), { state: 'running' }],
+  [
+    'scale-on-named-template',
+    service('web', { templateName: 'web-a' }).replace('- image', `- ${SPELLED_OUT}\n          image`),
+    { state: 'stopped', scale: { max: 2 } },
+  ],
+])('fails on what only a tick will bring: %s', (code, apps, rule) => {
+  const { status, stdout } = validate(apps, scheduled(rule), '-o', 'json');
+  expect([status, JSON.parse(stdout).diagnostics]).toMatchObject([2, [{ code, severity: 'error' }]]);
 });
 
 test('a sink that is running is no cause for a warning', () => {

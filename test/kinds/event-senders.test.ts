@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { kafkaSource, pingSource, refTo, trigger } from '../support/eventing.js';
 import { domainMapping, renderText, service, stateFile, stream } from '../support/manifests.js';
-import { model, repository } from '../support/orders.js';
+import { repository } from '../support/orders.js';
 
 const SHOP = { namespace: 'shop' };
 const WEB = service('web', { ...SHOP, traffic: [{ latestRevision: true, percent: 100, tag: 'beta' }] });
@@ -62,19 +62,20 @@ describe('a sender that goes by a public name', () => {
   test.each([
     [BY_MAPPING, { wake: 'never' }, ['events-lost']],
     [BY_MAPPING, { domainMappings: 'keep' }, ['sink-wakes-app']],
-    [BY_MAPPING, { domainMappings: 'drop', wake: 'in-cluster' }, ['sender-cut-off']],
+    [BY_MAPPING, { domainMappings: 'drop', wake: 'in-cluster' }, ['events-lost']],
     [BY_MAPPING, { domainMappings: 'drop', events: 'pause' }, []],
-    [BY_URL, { domainMappings: 'keep' }, ['sender-cut-off']],
+    [BY_URL, { domainMappings: 'keep' }, ['events-lost']],
     [BY_URL, { domainMappings: 'keep', events: 'keep' }, []],
     [BY_URL, { wake: 'anyone' }, []],
-    [trigger(toMapping('a.org')), { domainMappings: 'drop', events: 'pause' }, ['sender-cut-off']],
+    [BY_URL, { state: 'running', visibility: 'cluster-local', domainMappings: 'keep' }, ['events-lost']],
+    [trigger(toMapping('a.org')), { domainMappings: 'drop' }, ['events-lost']],
   ])('loses no event without a finding (%#)', (sender, rule, codes) => {
     expect(findings(stream(sender, MAPPED), rule, { urlTemplate })).toEqual(codes);
   });
 
   test('is told by stop that its events are lost', () => {
     const repo = repository(stream(BY_URL, WEB), stateFile([], { urlTemplate }));
-    expect(repo.run('stop web').lines[1]).toMatch(/PingSource.*lost/);
+    expect(repo.run('stop web --events keep').lines[1]).toMatch(/PingSource.*lost/);
   });
 });
 
@@ -87,26 +88,15 @@ const binding = (subject, sink) =>
   });
 
 test.each([
-  [trigger(refTo('web')), {}, ['sender-to-absent-app']],
-  [trigger(refTo('web')), { reason: 'Retired' }, ['sender-to-absent-app']],
+  [trigger(refTo('web')), {}, ['events-lost']],
+  [trigger(refTo('web')), { reason: 'Retired' }, ['events-lost']],
   [trigger(refTo('web')), { events: 'keep' }, []],
-  [pingSource(toMapping('a.org')), {}, ['sender-to-absent-app']],
-  [kafkaSource(refTo('web')), { events: 'pause' }, ['sender-to-absent-app']],
-  [kafkaSource(refTo('web')), { events: 'pause', reason: 'Retired' }, []],
-  [binding({ name: 'other' }, refTo('web')), {}, ['binding-to-absent-app']],
+  [pingSource(toMapping('a.org')), {}, ['events-lost']],
+  [kafkaSource(refTo('web')), { events: 'pause' }, []],
+  [binding({ name: 'other' }, refTo('web')), {}, ['events-lost']],
   [binding({ name: 'web' }, refTo('other')), {}, []],
 ])('a sender to an absent app (%#)', (sender, rule, codes) => {
   expect(findings(stream(sender, MAPPED), { state: 'absent', ...rule })).toEqual(codes);
-});
-
-test('a sender to an absent model is accepted by a reason', () => {
-  const ref = { apiVersion: 'serving.kserve.io/v1beta1', kind: 'InferenceService', name: 'web' };
-  const rule = { kind: 'InferenceService', state: 'absent' };
-  const text = stream(model('web'), trigger({ ref }));
-  expect([findings(text, rule), findings(text, { ...rule, reason: 'Retired' })]).toEqual([
-    ['sender-to-absent-app'],
-    [],
-  ]);
 });
 
 describe('a SinkBinding and a named template', () => {

@@ -196,9 +196,9 @@ describe('kinds', () => {
 
   test('a setting goes only to the kinds that take it', () => {
     const repo = withRules([], MIXED);
-    expect(refusal(() => repo.run('stop llm --events keep'))).toBe('bad-usage');
-    repo.run('stop llm web --events keep');
-    expect(repo.rules().map(({ events }) => events)).toEqual([undefined, 'keep']);
+    expect(refusal(() => repo.run('stop llm --domain-mappings keep'))).toBe('bad-usage');
+    repo.run('stop llm web --domain-mappings keep');
+    expect(repo.rules().map(({ domainMappings }) => domainMappings)).toEqual([undefined, 'keep']);
   });
 });
 
@@ -370,22 +370,22 @@ describe('what a stop tells of', () => {
     object('networking.k8s.io/v1', 'Ingress', { defaultBackend: { service: { name: 'web' } } }),
     object('serving.knative.dev/v1', 'Route', { traffic: [{ configurationName: 'web', percent: 100 }] }),
     object('networking.istio.io/v1', 'VirtualService', {
+      gateways: ['public'],
       http: [{ rewrite: { authority: 'web.shop.svc.cluster.local' } }],
     }),
   );
   const notesOf = ({ lines }) =>
     lines.slice(1).map((line) => line.trim().replace(/ "x" \(apps.yaml.*?\)/, ''));
 
-  test('each caller of an app that wakes, and the choice that is left', () => {
+  test('each caller of an app that wakes, once the user has accepted that it stays public', () => {
     const repo = withRules([], CALLED);
-    expect(notesOf(repo.run('stop web'))).toEqual([
+    expect(refusal(() => repo.run('stop web'))).toBe('domain-mapping');
+    expect(notesOf(repo.run('stop web --wake in-cluster --domain-mappings keep'))).toEqual([
       ...['PingSource', 'Trigger'].map((kind) => `${kind} goes on sending, and its events wake the app.`),
       ...['Ingress', 'Route', 'VirtualService'].map(
         (kind) => `${kind} still leads to it, so a request from outside wakes the app.`,
       ),
-      expect.stringContaining('--wake in-cluster to accept it'),
     ]);
-    expect(repo.run('stop web --wake in-cluster').printed).not.toContain('until you choose');
     expect(repo.findings()).toEqual([]);
   });
 
@@ -403,7 +403,7 @@ describe('what a stop tells of', () => {
 
   test('a template that is held back, and so sealed', () => {
     const repo = withRules([], service('web', { traffic: [{ revisionName: 'web-00001', percent: 100 }] }));
-    expect(repo.run('stop web').printed).toContain('It is sealed, since its traffic holds its template back');
+    expect(repo.run('stop web').printed).toContain('It is sealed, since its template has less than all');
     expect(repo.run('stop web --wake in-cluster').printed).not.toContain('sealed');
   });
 

@@ -54,6 +54,10 @@ export const SPELLINGS = {
     `${AUTOSCALING_PREFIX}metric-aggregation-algorithm`,
     `${AUTOSCALING_PREFIX}metricAggregationAlgorithm`,
   ],
+  podRetention: [
+    `${AUTOSCALING_PREFIX}scale-to-zero-pod-retention-period`,
+    `${AUTOSCALING_PREFIX}scaleToZeroPodRetentionPeriod`,
+  ],
   rolloutDuration: [`${SERVING_GROUP}/rollout-duration`, `${SERVING_GROUP}/rolloutDuration`],
 } as const;
 

@@ -5,6 +5,7 @@ import { typeOf } from '../../base/kube/object.js';
 import { mapAt, textAt, valueAt } from '../../base/values.js';
 import { wishFor } from '../../state/rules/wish.js';
 import type { AppDecision, Check } from '../kind.js';
+import { servicesIn } from './chart.js';
 
 const UPGRADE = ['spec', 'upgrade'] as const;
 const REMEDIATION = [...UPGRADE, 'remediation'] as const;
@@ -15,6 +16,15 @@ export const CHECKS: readonly Check<AppDecision>[] = [
     if (valueAt(source, ['spec', 'suspend']) !== true) return [];
     const cause = `Flux applies no stop to "${app.name}" while it is suspended`;
     return [warning('stop-ignored', cause, 'Remove "suspend".', manifest.placeOf(['spec', 'suspend']))];
+  }),
+
+  whileStopped(function nothingToStop({ manifest, source, chart, app }) {
+    // Values from the cluster may turn a Service on.
+    if (!chart || servicesIn(chart).length > 0 || valueAt(source, ['spec', 'valuesFrom'])) return [];
+    const cause = `the chart of "${app.name}" has no Knative Service, so its stop stops nothing`;
+    const fix =
+      "Scale it down in the release's values. To uninstall it, with all that it holds, make it absent.";
+    return [warning('nothing-to-stop', cause, fix, manifest.place)];
   }),
 
   function missedByNamespace({ manifest, source, app, state }) {

@@ -8,6 +8,7 @@ import {
   type DataMap,
   isList,
   isMap,
+  isPresent,
   listAt,
   mapAt,
   sameData,
@@ -18,8 +19,8 @@ import type { Settings, Wake } from '../../state/types.js';
 import { toYaml } from '../../yaml/write.js';
 import type { AppKind } from '../kind.js';
 import { withWishLabels } from '../knative-service/labels.js';
-import { NO_WARM_PODS } from '../knative-service/open-stop.js';
-import { SEAL } from '../knative-service/seal.js';
+import { NO_RETENTION, NO_WARM_PODS } from '../knative-service/open-stop.js';
+import { infiniteTarget, SEAL } from '../knative-service/seal.js';
 import { AWAY_FROM_HPA, EVERY_STOP } from '../knative-service/stop-rules.js';
 import { applyRules, ledgerOf, undoRules } from '../ledger.js';
 import { isOpenStop, OPEN_SCOPE } from '../open-stop.js';
@@ -77,6 +78,10 @@ export const HELM_RELEASE: AppKind = {
     const chart = mapAt(release, ['spec', 'chart', 'spec']);
     return textAt(chart, ['sourceRef', 'kind']) === 'GitRepository' ? textAt(chart, ['chart']) : undefined;
   },
+  whyNoWake({ chart = [] }) {
+    const obstacle = chart.map(infiniteTarget).find(isPresent);
+    return obstacle && { ...obstacle, cause: `a Service with ${obstacle.cause}`, path: ['spec', 'chart'] };
+  },
   needsZeroInitialScale: ({ state, wake }) => state === 'stopped' && wake !== 'anyone',
   editObstacles: (manifest) => [
     ...missingName(manifest),
@@ -92,14 +97,14 @@ function stopPatch(release: DataMap, wish: Settings): DataMap {
   const isSealed = wish.wake === 'never';
   const header = { apiVersion: `${SERVING_GROUP}/v1`, kind: 'Service', metadata: { name: 'any' } };
   const stopped = [
-    ...(isOpenStop(wish) ? [NO_WARM_PODS] : EVERY_STOP),
+    ...(isOpenStop(wish) ? [NO_WARM_PODS, NO_RETENTION] : EVERY_STOP),
     ...AWAY_FROM_HPA,
     // Knative refuses a changed template under an unchanged name, and the patch can't derive another.
     { paths: [TEMPLATE_NAME], value: null },
     { paths: [templateAnnotation(ANNOTATION.stoppedWith)], value: nameOf(release) },
     ...(isSealed ? SEAL : []),
   ].reduce<DataMap>((patch, { paths: [path = []], value }) => withValue(patch, path, value), header);
-  return withWishLabels(stopped, { ...wish, domainMappings: isSealed ? 'keep' : undefined });
+  return withWishLabels(stopped, { ...wish, domainMappings: isSealed ? 'keep' : wish.domainMappings });
 }
 
 function wakeUnder(patch: string): Wake {

@@ -22,9 +22,9 @@ import { withOriginalLabelsRecorded, withoutLabelChanges, withVisibility, withWi
 import { SERVICE_LEDGER } from './ledger.js';
 import { OPEN_STOP_CHECKS } from './open-stop.js';
 import { scaleOf, withoutScale, withScale } from './scale.js';
-import { wakeOf } from './seal.js';
+import { infiniteTarget, wakeOf } from './seal.js';
 import { withStoppedName } from './stopped-name.js';
-import { isHeldBack } from './traffic.js';
+import { templateHasAllTraffic } from './traffic.js';
 import { WEBHOOK_CHECKS } from './webhook.js';
 
 export const KNATIVE_SERVICE: AppKind = {
@@ -40,7 +40,8 @@ export const KNATIVE_SERVICE: AppKind = {
   settingsOf,
   withDefaults,
   grant,
-  addressesOf: (service) => namesOfService(nameOf(service), tagsOf(service)),
+  namesOf: (service) => namesOfService(nameOf(service), tagsOf(service)),
+  whyNoWake: ({ source }) => infiniteTarget(source),
   needsZeroInitialScale: ({ state = 'running', wake, scale }) =>
     (state === 'stopped' && wake !== 'anyone') || (state === 'running' && scale?.initial === 0),
   urlOf(source, app, { visibility } = {}, { urlTemplate }) {
@@ -69,21 +70,11 @@ function settingsOf(service: DataMap): Settings {
 
 function withDefaults(source: DataMap, wish: Settings): Settings {
   if (wish.state !== 'stopped') return wish;
-  if (isOpenStop(wish)) {
-    // Flyte keeps no record of whether the app was public, so only a start may open it.
-    return isStopped(source)
-      ? { ...wish, wake: 'in-cluster' }
-      : { ...wish, domainMappings: 'keep', events: 'keep' };
-  }
-  // A stop sends all traffic to the template, so a request would run the release that was rolled back.
-  const isSealedUnasked = wish.wake === undefined && isHeldBack(source);
-  if (!isSealedUnasked && wish.wake !== 'never') return wish;
-  return {
-    ...wish,
-    wake: 'never',
-    domainMappings: wish.domainMappings ?? 'keep',
-    events: wish.events ?? (isSealedUnasked ? 'pause' : undefined),
-  };
+  // Flyte keeps no record of whether the app was public, so only a start may open it.
+  if (isOpenStop(wish) && isStopped(source)) return { ...wish, wake: 'in-cluster' };
+  // A stop sends all traffic to the template, so a request would run a canary, or a release that was rolled back.
+  const isSealed = wish.wake ? wish.wake === 'never' : !templateHasAllTraffic(source);
+  return isSealed ? { ...wish, wake: 'never', domainMappings: wish.domainMappings ?? 'keep' } : wish;
 }
 
 function grant(source: DataMap, wish: Settings): DataMap {

@@ -7,6 +7,7 @@ import {
   numberAt,
   pinsIn,
   SCALE_PATHS,
+  TEMPLATE_ANNOTATIONS,
   TRAFFIC,
   templateName,
   trafficOf,
@@ -14,7 +15,7 @@ import {
 import { label } from '../../base/kube/object.js';
 import { textAt } from '../../base/values.js';
 import type { AppDecision, Check } from '../kind.js';
-import { isOpenStop, OPEN_SCOPE } from '../open-stop.js';
+import { isOpenStop, noRetention, OPEN_SCOPE } from '../open-stop.js';
 import { type Assignment, assign, type StopRule } from '../stop-rule.js';
 import { CLASS, usesHpa } from './stop-rules.js';
 
@@ -25,6 +26,8 @@ export const NO_WARM_PODS: Assignment = {
   when: (_, wish) => isOpenStop(wish),
   scope: OPEN_SCOPE,
 };
+
+export const NO_RETENTION = noRetention(TEMPLATE_ANNOTATIONS);
 
 const NEW_MAX_SCALE = `${OPEN_SCOPE}.new-max-scale`;
 const maxScale = (value: string): StopRule => assign({ paths: SCALE_PATHS.max, value, scope: OPEN_SCOPE });

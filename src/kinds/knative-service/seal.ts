@@ -5,8 +5,11 @@ import { ANNOTATION, KPA_CLASS, SPELLINGS } from '../../base/knative/names.js';
 import { TEMPLATE_SPEC, templateAnnotation } from '../../base/knative/service.js';
 import { type DataMap, holds } from '../../base/values.js';
 import type { Settings, Wake } from '../../state/types.js';
+import type { WakeObstacle } from '../kind.js';
 import type { Assignment } from '../stop-rule.js';
 import { CLASS, METRIC } from './stop-rules.js';
+
+export const TARGET = templateAnnotation(ANNOTATION.target);
 
 const NO_PODS: readonly Assignment[] = [
   // Another autoscaler would read the target in its own way.
@@ -14,7 +17,7 @@ const NO_PODS: readonly Assignment[] = [
   // `containerConcurrency` would cap a concurrency target.
   { paths: [METRIC], value: 'rps' },
   // Any finite value, however large, wakes a pod.
-  { paths: [templateAnnotation(ANNOTATION.target)], value: 'Inf' },
+  { paths: [TARGET], value: 'Inf' },
 ];
 
 const when = (_: DataMap, { wake }: Settings): boolean => wake === 'never';
@@ -31,4 +34,10 @@ export const SEAL: readonly Assignment[] = [
 export function wakeOf(service: DataMap): Wake {
   const isSealed = NO_PODS.every(({ paths: [path = []], value }) => holds(service, path, value));
   return isSealed ? 'never' : 'in-cluster';
+}
+
+/** A source can have the heart of a seal, and then only its minimum gives it pods. */
+export function infiniteTarget(service: DataMap): WakeObstacle | undefined {
+  if (!holds(service, TARGET, 'Inf')) return undefined;
+  return { cause: 'an infinite target', fix: 'Or give it a finite one.', path: TARGET };
 }

@@ -26,14 +26,15 @@ export function recordedPins(record: RestoreRecord): string[] {
   return pinsIn(recordedTraffic(record));
 }
 
-/** Whether no share of the traffic is known to reach the template, as after a rollback. */
-export function isHeldBack(service: DataMap): boolean {
+/** Not so after a rollback, during a canary, or where a placeholder hides the shares. */
+export function templateHasAllTraffic(service: DataMap): boolean {
   const traffic = trafficOf(service);
-  const leadsToTemplate = ({ revisionName }: DataMap): boolean =>
-    !revisionName || revisionName === templateName(service);
-  return (
-    !traffic.every(leadsToTemplate) && !traffic.some((to) => leadsToTemplate(to) && Number(to.percent) > 0)
-  );
+  const own = traffic.filter(({ revisionName }) => !revisionName || revisionName === templateName(service));
+  return own.length === traffic.length || shareOf(own) === 100;
+}
+
+function shareOf(traffic: Traffic): number {
+  return traffic.reduce((sum, target) => sum + Number(target.percent ?? 0), 0);
 }
 
 function recordedTraffic({ was }: RestoreRecord): Traffic {
@@ -43,7 +44,7 @@ function recordedTraffic({ was }: RestoreRecord): Traffic {
 /** Sends everything to the latest Revision. Untagged targets merge: with two, the route never turns ready. */
 function unpinTraffic(traffic: Traffic): Traffic {
   const untagged = traffic.filter(isUntagged);
-  const total = untagged.reduce((sum, target) => sum + Number(target.percent ?? 0), 0);
+  const total = shareOf(untagged);
   if (untagged.length < 2) return traffic.map(unpin);
   return traffic
     .filter((target, index) => !isUntagged(target) || index === traffic.findIndex(isUntagged))

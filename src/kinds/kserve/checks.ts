@@ -2,14 +2,16 @@ import { error, warning } from '../../base/diagnostics/diagnostic.js';
 import { valueAt } from '../../base/values.js';
 import type { AppDecision, Check } from '../kind.js';
 import { isOpenStop } from '../open-stop.js';
-import { componentsOf, type ModelKind, STOP, saysStop } from './model.js';
-import { mayBeOnModelMesh } from './model-mesh.js';
+import { mayBeOnModelMesh, withDefaultMode } from './default-mode.js';
+import { componentsOf, type ModelKind } from './model.js';
 import { obstaclesTo } from './obstacles.js';
 
 export function checksOf(kind: ModelKind): Check<AppDecision>[] {
   return [
-    function ignoredStop({ manifest, source, app }) {
-      return obstaclesTo(app.settings ?? {}, kind, source).map(({ when, fix, path }) =>
+    function ignoredStop(decision) {
+      const { manifest, app } = decision;
+      if (app.settings?.state !== 'stopped') return [];
+      return obstaclesTo(app.settings, kind, withDefaultMode(decision)).map(({ when, fix, path }) =>
         error(
           'stop-ignored',
           `KServe ignores the stop of "${app.name}" ${when}`,
@@ -33,12 +35,6 @@ export function checksOf(kind: ModelKind): Check<AppDecision>[] {
             ? warning('pods-stay', keepsPods, fix, manifest.placeOf(path))
             : error('canary-promoted', isPromoted, fix, manifest.placeOf(path)),
         );
-    },
-
-    function openAfterOwnStop({ manifest, source, app: { name, wish } }) {
-      if (!wish || !isOpenStop(wish) || !saysStop(source)) return [];
-      const cause = `"wake: anyone" does nothing for "${name}", whose source has KServe's own stop`;
-      return [warning('stop-ignored', cause, 'Remove this annotation.', manifest.placeOf(STOP))];
     },
 
     ...(kind === 'InferenceService' ? [mayBeOnModelMesh] : []),

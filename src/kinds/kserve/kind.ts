@@ -5,24 +5,25 @@ import { applyRules, undoRules, withoutEmptied } from '../ledger.js';
 import type { ParentKind } from '../live/facts.js';
 import { missingName, shapeErrors } from '../shape.js';
 import { checksOf } from './checks.js';
+import { SIGNS_OF_MODE, withDefaultMode } from './default-mode.js';
 import { KFSERVING_MODEL } from './kfserving.js';
 import { liveKindOf } from './live.js';
 import {
-  addressesOf,
   COMPONENTS,
   KSERVE_GROUP,
   MODEL_KINDS,
   type ModelKind,
   minReplicasOf,
+  namesOf,
   STOP,
   saysStop,
 } from './model.js';
-import { SIGNS_OF_MODEL_MESH } from './model-mesh.js';
+import { whyNoWake } from './obstacles.js';
 import { LEDGERS, settingsOf, withDefaults } from './stop.js';
 
 export const KSERVE_KINDS: readonly ParentKind[] = MODEL_KINDS.map(kserveKind);
 
-export const KSERVE_FOLLOWERS: readonly FollowerKind[] = [...SIGNS_OF_MODEL_MESH, KFSERVING_MODEL];
+export const KSERVE_FOLLOWERS: readonly FollowerKind[] = [...SIGNS_OF_MODE, KFSERVING_MODEL];
 
 function kserveKind(name: ModelKind): ParentKind {
   const ledger = LEDGERS[name];
@@ -41,7 +42,8 @@ function kserveKind(name: ModelKind): ParentKind {
       // KServe copies labels and annotations to the pods, so a running model carries nothing of kpark's.
       return withoutEmptied(ledger, withValue(source, STOP, undefined), source);
     },
-    addressesOf,
+    namesOf,
+    whyNoWake: (decision) => whyNoWake(name, withDefaultMode(decision)),
     editObstacles: (manifest) => [
       ...missingName(manifest),
       ...shapeErrors(manifest, ledger.created, 'a map', isMap),

@@ -1,13 +1,21 @@
 // A model on a cluster. Its conditions don't wait for pods, and its `observedGeneration` is a child's.
 
 import { withDetail } from '../../base/diagnostics/wording.js';
-import { ANNOTATIONS, annotation, labelsOf, nameOf, namespaceOf } from '../../base/kube/object.js';
+import { ANNOTATIONS, labelsOf, nameOf, namespaceOf } from '../../base/kube/object.js';
 import { type DataMap, type KeyPath, listAt, mapAt, textAt, valueAt, withValue } from '../../base/values.js';
 import type { Cause } from '../live/cause.js';
 import type { LiveFacts, LiveKind } from '../live/facts.js';
 import { type Condition, conditionOf } from '../live/fields.js';
-import { componentsOf, KSERVE_GROUP, type ModelKind, minReplicasOf, modeOf, saysStop } from './model.js';
-import { obstaclesTo } from './obstacles.js';
+import {
+  AUTOSCALER_CLASS,
+  componentsOf,
+  KSERVE_GROUP,
+  type ModelKind,
+  minReplicasOf,
+  modeOf,
+  saysStop,
+} from './model.js';
+import { obstaclesTo, whyNoWake } from './obstacles.js';
 import { settingsOf } from './stop.js';
 
 const ON_CLUSTER: Readonly<Record<ModelKind, Omit<LiveKind, 'factsOf'>>> = {
@@ -81,10 +89,13 @@ function ignoredStop(kind: ModelKind, model: DataMap): Cause | undefined {
   const isReady = conditionOf(model, 'Ready').status === 'True';
   // KServe gives up on an invalid spec before it looks at the stop.
   const fault = saysStop(model) && !isDismantled(kind, model) ? faultOfSpec(model) : undefined;
-  const obstacle = obstaclesTo(settingsOf(kind, model), kind, model).find(
-    ({ needsReady }) => isReady || !needsReady,
-  );
-  const when = obstacle?.when ?? (fault && `while ${fault}`);
+  const settings = settingsOf(kind, model);
+  const noWake = settings.wake === 'anyone' ? whyNoWake(kind, model) : undefined;
+  const obstacle = obstaclesTo(settings, kind, model).find(({ needsReady }) => isReady || !needsReady);
+  const when =
+    obstacle?.when ??
+    (noWake && `under "wake: anyone", since it has ${noWake.cause}`) ??
+    (fault && `while ${fault}`);
   return when
     ? { reason: 'stop-ignored', message: `KServe ignores the stop ${when}`, stuck: true }
     : undefined;
@@ -168,7 +179,7 @@ function hasPods(kind: ModelKind, model: DataMap): LiveFacts['hasPods'] {
   const mode = modeOf(model)?.name;
   if (mode === 'ModelMesh') return 'never';
   // An HPA keeps a pod whatever the minimum, and another autoscaler may go below it.
-  const autoscaler = textAt(model, annotation(`${KSERVE_GROUP}/autoscalerClass`)) ?? 'hpa';
+  const autoscaler = textAt(model, AUTOSCALER_CLASS) ?? 'hpa';
   const keepsPod = (component: KeyPath): boolean =>
     mode === 'Standard' ? autoscaler === 'hpa' : valueAt(model, minReplicasOf(component)) !== 0;
   return componentsOf(kind, model).some(keepsPod) ? 'always' : 'on-demand';

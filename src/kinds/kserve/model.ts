@@ -11,6 +11,7 @@ export type ModelKind = (typeof MODEL_KINDS)[number];
 export const STOP_KEY = `${KSERVE_GROUP}/stop`;
 export const STOP = annotation(STOP_KEY);
 export const MODE = annotation(`${KSERVE_GROUP}/deploymentMode`);
+export const AUTOSCALER_CLASS = annotation(`${KSERVE_GROUP}/autoscalerClass`);
 
 const COMPONENT_NAMES = ['predictor', 'transformer', 'explainer'];
 
@@ -63,7 +64,7 @@ export function saysStop(model: DataMap, path: KeyPath = STOP): boolean {
 }
 
 /** The model's own name, and those of the Services that KServe makes for it. */
-export function addressesOf(model: DataMap): string[] {
+export function namesOf(model: DataMap): string[] {
   const predictors = [valueAt(model, ['spec']), ...listAt(model, ['spec', 'canary'])];
   const named = predictors.flatMap((each) => textAt(each, ['predictor', 'name']) || []);
   const suffixes = [...COMPONENT_NAMES, ...named.map((name) => `${name}-predictor`)];

@@ -4,8 +4,18 @@ import { ANNOTATION, HPA_CLASS } from '../../base/knative/names.js';
 import { ANNOTATIONS, annotation } from '../../base/kube/object.js';
 import { type DataMap, type KeyPath, textAt, valueAt } from '../../base/values.js';
 import type { Settings } from '../../state/types.js';
+import type { WakeObstacle } from '../kind.js';
 import { isOpenStop } from '../open-stop.js';
-import { componentsOf, KSERVE_GROUP, type ModelKind, modeOf, STOP_KEY, saysStop } from './model.js';
+import {
+  AUTOSCALER_CLASS,
+  componentsOf,
+  KSERVE_GROUP,
+  type ModelKind,
+  modeOf,
+  STOP,
+  STOP_KEY,
+  saysStop,
+} from './model.js';
 
 export interface Obstacle {
   /** Ends the sentence "KServe ignores the stop". */
@@ -24,7 +34,7 @@ const USE_OWN_STOP = `Put "wake: never" in its rule for KServe's own stop, which
 export function obstaclesTo(wish: Settings, kind: ModelKind, model: DataMap): Obstacle[] {
   if (wish.state !== 'stopped') return [];
   const toAnyStop = kind === 'InferenceService' ? [modelMesh, updatesDisabled] : [];
-  const toThisStop = isOpenStop(wish) ? [withoutKnative, hpaClass] : [componentSaysOtherwise];
+  const toThisStop = isOpenStop(wish) ? [hpaClass] : [componentSaysOtherwise];
   return [...toAnyStop, ...toThisStop].flatMap((find) => find(model, kind));
 }
 
@@ -47,16 +57,6 @@ const componentSaysOtherwise: Finder = (model, kind) =>
     .filter((path) => (valueAt(model, path) ?? null) !== null && !saysStop(model, path))
     .map((path) => ({ when: `for its ${path[1]}`, fix: REMOVE_IT, path }));
 
-const withoutKnative: Finder = (model, kind) => {
-  const when = (lack: string): string => `under "wake: anyone", since it has ${lack}`;
-  if (componentsOf(kind, model).length === 0) {
-    return [{ when: when('no component that Knative could wake'), fix: USE_OWN_STOP, path: ['kind'] }];
-  }
-  const mode = modeOf(model);
-  if (mode?.name !== 'Standard') return [];
-  return [{ when: when('the standard mode, which keeps a pod'), fix: USE_OWN_STOP, path: mode.path }];
-};
-
 // A component's annotation outranks the model's.
 const hpaClass: Finder = (model, kind) => {
   const path = componentsOf(kind, model)
@@ -65,3 +65,15 @@ const hpaClass: Finder = (model, kind) => {
     .find((each) => textAt(model, each) === HPA_CLASS);
   return path ? [{ when: 'under "wake: anyone", since its HPA keeps a pod', fix: USE_OWN_STOP, path }] : [];
 };
+
+/** Only Knative wakes a model on a request. */
+export function whyNoWake(kind: ModelKind, model: DataMap): WakeObstacle | undefined {
+  if (saysStop(model)) return { cause: "KServe's own stop", fix: 'Or remove this annotation.', path: STOP };
+  if (componentsOf(kind, model).length === 0)
+    return { cause: 'no component that Knative runs', path: ['kind'] };
+  const mode = modeOf(model);
+  if (mode) return mode.name === 'Standard' ? { cause: 'the standard mode', path: mode.path } : undefined;
+  if (valueAt(model, AUTOSCALER_CLASS) === undefined) return undefined;
+  const fix = `If Knative does run it, annotate it with "${KSERVE_GROUP}/deploymentMode: Knative".`;
+  return { cause: 'an autoscalerClass, which is for the standard mode', fix, path: AUTOSCALER_CLASS };
+}

@@ -1,18 +1,20 @@
 // KServe has a stop of its own: its controller deletes all that it made, so nothing can wake the model.
 // An open stop leaves all that in place, and lets each component scale to zero.
 
+import { ANNOTATIONS } from '../../base/kube/object.js';
 import { type DataMap, isMap, type KeyPath, valueAt } from '../../base/values.js';
 import type { Settings } from '../../state/types.js';
 import { type Ledger, ledgerOf } from '../ledger.js';
-import { isOpenStop, OPEN_SCOPE, recordsOpenStop, unlessOpen } from '../open-stop.js';
+import { isOpenStop, noRetention, OPEN_SCOPE, recordsOpenStop, unlessOpen } from '../open-stop.js';
 import { assign, type StopRule } from '../stop-rule.js';
 import { COMPONENTS, componentsOf, type ModelKind, minReplicasOf, STOP, saysStop } from './model.js';
 
 const OWN_STOP = unlessOpen(assign({ paths: [STOP], value: 'true', scope: 'kserve' }));
+const NO_RETENTION = assign(noRetention(ANNOTATIONS));
 
 export const LEDGERS: Readonly<Record<ModelKind, Ledger>> = {
-  InferenceService: ledgerOf([OWN_STOP, ...COMPONENTS.InferenceService.map(noWarmPods)]),
-  InferenceGraph: ledgerOf([OWN_STOP, ...COMPONENTS.InferenceGraph.map(noWarmPods)]),
+  InferenceService: ledgerOf([OWN_STOP, NO_RETENTION, ...COMPONENTS.InferenceService.flatMap(noWarmPods)]),
+  InferenceGraph: ledgerOf([OWN_STOP, NO_RETENTION, ...COMPONENTS.InferenceGraph.flatMap(noWarmPods)]),
   LLMInferenceService: ledgerOf([OWN_STOP]),
 };
 
@@ -30,11 +32,11 @@ export function withDefaults(source: DataMap, wish: Settings): Settings {
   return isOpenStop(wish) && !saysStop(source) ? wish : withoutWake;
 }
 
-function noWarmPods(component: KeyPath): StopRule {
-  return assign({
-    paths: [minReplicasOf(component)],
-    value: 0,
-    when: (source, wish) => isOpenStop(wish) && isMap(valueAt(source, component)),
-    scope: `${OPEN_SCOPE}.${component.at(-1)}`,
-  });
+function noWarmPods(component: KeyPath): StopRule[] {
+  const scope = `${OPEN_SCOPE}.${component.at(-1)}`;
+  const when: StopRule['when'] = (source, wish) => isOpenStop(wish) && isMap(valueAt(source, component));
+  return [
+    { paths: [minReplicasOf(component)], value: 0, when, scope },
+    noRetention([...component, 'annotations'], scope),
+  ].map(assign);
 }

@@ -90,6 +90,7 @@ export function readOutputText({ folder, marker, isInConflict }: OutputFolder): 
     present: files.map(({ present }) => present),
     unpatched: files.map(({ unpatched }) => unpatched),
     namespace: marker.namespace,
+    charts: marker.charts,
     held: marker.held ?? [],
   };
 }

@@ -1,5 +1,4 @@
 import {
-  asWarning,
   attempt,
   type Diagnostic,
   distinct,
@@ -35,11 +34,10 @@ const ADVISERS: readonly ((decided: Decided) => readonly Diagnostic[])[] = [
 /** All that a render would report, now or after a tick with nobody watching, and what would defeat a stop. */
 export function validate(inventory: Inventory, state: DesiredState, options?: DecideOptions): Diagnostic[] {
   const now = decideAndTryEdits(inventory, state, options);
-  if (now.diagnostics.some(isError)) return [...now.diagnostics];
-
   const futures = futureStates(state).map((future) => decideAndTryEdits(inventory, future, options));
+  const known = new Set(now.diagnostics.map(({ message }) => message));
   const findings = [now, ...futures].flatMap((decided) => [
-    ...decided.diagnostics.map(asFindingAfterTick),
+    ...decided.diagnostics.map((found) => (known.has(found.message) ? found : asFindingAfterTick(found))),
     ...(decided.diagnostics.some(isError) ? [] : ADVISERS.flatMap((advise) => advise(decided))),
   ]);
   // A tick removes each rule that it empties, so only the present ones count.
@@ -55,11 +53,10 @@ function decideAndTryEdits(inventory: Inventory, state: DesiredState, options?: 
   return { ...decided, diagnostics: [...decided.diagnostics, ...emitted.diagnostics] };
 }
 
-// An error that a tick will bring is only a warning now. A bad scale is wrong at any time, so it stays an error.
 function asFindingAfterTick(finding: Diagnostic): Diagnostic {
-  if (!isError(finding)) return finding;
-  const message = `after a tick, render will fail: ${finding.message}`;
-  return finding.code === 'bad-scale' ? { ...finding, message } : asWarning(finding, message);
+  return isError(finding)
+    ? { ...finding, message: `after a tick, render will fail: ${finding.message}` }
+    : finding;
 }
 
 function duplicateApps({ apps }: Decided): Diagnostic[] {

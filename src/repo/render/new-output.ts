@@ -35,6 +35,7 @@ export function newOutputOf(
     held: heldApps(decided),
     files: rendered.outcomes.map(({ path }) => nameOf(path)),
     builtFrom: builtFrom(contents, readings),
+    charts: contents.inventory.charts,
     encodings: Object.fromEntries(encodings),
     unpatched: Object.fromEntries(unpatched.map(([path, documents]) => [nameOf(path), documents])),
   };

@@ -6,13 +6,13 @@ type Field = keyof Settings;
 /** The kind of a rule or an app that names none: a Knative Service. */
 export const DEFAULT_KIND: AppKindName = 'Service';
 
-const COMMON: readonly Field[] = ['state', 'reason', 'schedule', 'override', 'wake'];
+const COMMON: readonly Field[] = ['state', 'reason', 'schedule', 'override', 'wake', 'events'];
 const FIELDS: Readonly<Record<AppKindName, readonly Field[]>> = {
-  Service: [...COMMON, 'revisions', 'visibility', 'scale', 'domainMappings', 'events'],
+  Service: [...COMMON, 'revisions', 'visibility', 'scale', 'domainMappings'],
   InferenceService: COMMON,
   InferenceGraph: COMMON,
   LLMInferenceService: COMMON,
-  HelmRelease: [...COMMON, 'revisions'],
+  HelmRelease: [...COMMON, 'revisions', 'domainMappings'],
 };
 
 /** The kinds of app that a rule matches. */

@@ -14,7 +14,6 @@ import type { StateEdit } from '../../disk/write/state-files.js';
 import type { App } from '../../kinds/app.js';
 import { prepareSwitch, type Switch } from '../../output/io/switch-outputs.js';
 import { type Contents, stateFilesBelow } from '../../repo/contents.js';
-import { releasesWithNothingToStop } from '../../repo/empty-releases.js';
 import { unrenderedTargets } from '../../repo/passed-over.js';
 import type { Repository } from '../../repo/repository.js';
 import { unseenByInstallers, unseenByOverlays } from '../../repo/unseen.js';
@@ -95,11 +94,7 @@ async function editOne(
     : [];
 
   const ofTargets = [
-    ...holders.flatMap((each) => [
-      ...each.diagnostics.map(failsRenderLater),
-      ...guessedNames(each, apps),
-      ...releasesWithNothingToStop(each, apps),
-    ]),
+    ...holders.flatMap((each) => [...each.diagnostics.map(failsRenderLater), ...guessedNames(each, apps)]),
     ...unrenderedTargets(
       holders.map((each) => each.target).filter(({ leftOut }) => leftOut !== 'no state file'),
     ),

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { render } from '../../../src/index.js';
-import { kafkaSource, pingSource, refTo, trigger } from '../../support/eventing.js';
+import { kafkaSource, pingSource, refTo } from '../../support/eventing.js';
 import {
   documentsOf,
   domainMapping,
@@ -20,7 +20,7 @@ test.each([
   [false, undefined],
   [false, [{ latestRevision: true, percent: '${ALL}' }]],
   [false, [{ revisionName: 'web-v2', percent: 100 }]],
-  [false, [{ revisionName: 'web-v1', percent: 99 }, { percent: 1 }]],
+  [true, [{ revisionName: 'web-v1', percent: 99 }, { percent: 1 }]],
   [true, [{ revisionName: 'web-v1', percent: 100 }]],
   [
     true,
@@ -121,20 +121,14 @@ describe('a sender', () => {
     [service('web'), { wake: 'never', events: 'keep' }, [], false],
     [service('web'), { wake: 'never', events: 'pause' }, [], true],
     [service('web'), { wake: 'never', state: 'running' }, [], false],
-    [HELD_BACK, {}, ['events-held-back'], true],
+    [HELD_BACK, {}, ['events-lost'], false],
+    [HELD_BACK, { events: 'pause' }, [], true],
     [HELD_BACK, { events: 'keep' }, [], false],
     [HELD_BACK, { wake: 'in-cluster' }, [], false],
     [HELD_BACK, { wake: 'never' }, ['events-lost'], false],
   ])('loses no event without a stated choice (%#)', (app, rule, codes, paused) => {
     const result = stop(stream(kafkaSource(refTo('web')), app), rule);
     expect([result.codes, isPaused(result)]).toEqual([codes, paused]);
-  });
-
-  test('with no pause is told of when a held-back app is sealed', () => {
-    const { diagnostics } = stop(stream(trigger(refTo('web')), HELD_BACK));
-    expect(diagnostics).toMatchObject([
-      { severity: 'warning', code: 'events-held-back', object: { kind: 'Trigger' } },
-    ]);
   });
 
   test('of an absent app is paused, never dropped, and stays so when the output is rendered again', () => {

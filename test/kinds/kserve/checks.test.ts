@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { folder, kpark, readTree } from '../../support/cli.js';
-import { documentsOf, renderText, service, stateFile, stream } from '../../support/manifests.js';
+import { renderText, service, stateFile, stream } from '../../support/manifests.js';
 
 const KSERVE = 'serving.kserve.io';
 const MODE = `${KSERVE}/deploymentMode`;
@@ -63,8 +63,7 @@ describe('wake: anyone', () => {
 
   test('lifts no stop of the source', () => {
     const result = under(model(undefined, { [STOP]: 'true' }), { wake: 'anyone' });
-    expect(findings(result)).toEqual(['warning stop-ignored']);
-    expect(documentsOf(result.text)[0].metadata.annotations[STOP]).toBe('true');
+    expect(findings(result)).toEqual(['error stop-ignored']);
   });
 
   test.each(['never', 'in-cluster'])("as a default, yields to a rule's %s", (wake) => {
@@ -98,8 +97,8 @@ describe('wake: in-cluster', () => {
 });
 
 test.each([
-  ['ranker-blue-predictor', ['warning events-lost']],
-  ['ranker-green-predictor', ['warning events-lost']],
+  ['ranker-blue-predictor', ['error events-lost']],
+  ['ranker-green-predictor', ['error events-lost']],
   ['ranker-red-predictor', []],
 ])('events to %s, beside a named predictor and its canary', (host, expected) => {
   const spec = {

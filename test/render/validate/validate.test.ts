@@ -31,9 +31,7 @@ describe('fixtures/validate', () => {
     'bare-visibility': [['a.yaml:7 misplaced-visibility', 'b.yaml:7 obsolete-visibility']],
     'custom-class': [['web.yaml:10 other-autoscaler'], { wake: 'never' }],
     'event-senders': [
-      [4, 9, 14]
-        .map((line) => `src.yaml:${line} sink-wakes-app`)
-        .concat([20, 25].map((line) => `src.yaml:${line} front-wakes-app`)),
+      ['src.yaml:16 domain-mapping', 'src.yaml:22 domain-mapping'],
       { wake: 'never', events: 'pause' },
     ],
     'flux-long-name': [['web.yaml:7 stopped-name-too-long', 'web.yaml:10 named-template-defaults']],
@@ -41,7 +39,7 @@ describe('fixtures/validate', () => {
     'max-scale-limit': [['kpark.yaml:8 bad-scale'], { scale: { max: 8 } }],
     'selector-typo': [['kpark.yaml:8 near-miss'], { selector: 'env=preview' }],
     'two-schedules': [['kpark.yaml:11 hidden-schedule'], { reason: 'Saturdays only' }],
-    'virtualservice-front': [['vs.yaml:9 front-wakes-app'], { wake: 'in-cluster' }],
+    'virtualservice-front': [['vs.yaml:1 domain-mapping'], { domainMappings: 'keep' }],
   };
 
   test.each(readdirSync(join(root, 'fixtures/validate')))('%s', (name) => {
@@ -118,17 +116,6 @@ test.each([
   expect(codesOf(text, [])).toEqual([]);
 });
 
-test.each([
-  ['gateway.networking.k8s.io/v1', 'HTTPRoute', { rules: [{ backendRefs: [{ name: 'web' }] }] }, []],
-  ['networking.k8s.io/v1', 'Ingress', { defaultBackend: { service: { name: 'web' } } }, []],
-  ['serving.knative.dev/v1', 'Route', { traffic: [{ revisionName: 'web-00001' }] }, ['front-wakes-app']],
-])('%s %s leads to a stopped app', (apiVersion, kind, spec, whenSealed) => {
-  const text = stream(stringify({ apiVersion, kind, metadata: { name: 'own' }, spec }), service('web'));
-  expect(codesOf(text, [{ name: 'web', state: 'stopped' }])).toEqual(['front-wakes-app']);
-  expect(codesOf(text, [{ name: 'web', state: 'stopped', wake: 'never' }])).toEqual(whenSealed);
-  expect(codesOf(text, [])).toEqual([]);
-});
-
 test('an exception to a stop is settled by its reason', () => {
   const rules = (reason) => [
     { name: '*', state: 'stopped' },
@@ -143,7 +130,7 @@ test('an exception to a stop is settled by its reason', () => {
 test('an edit that only a tick will need is tried now', () => {
   const text = `${service('web')}  traffic: [{revisionName: web-a, percent: 100}]\n  <<: {traffic: []}\n`;
   expect(codesOf(text, [{ name: 'web', state: 'stopped' }])).toEqual(['cannot-edit!']);
-  expect(codesOf(text, [{ name: 'web', state: 'running', schedule: NIGHTLY }])).toEqual(['cannot-edit']);
+  expect(codesOf(text, [{ name: 'web', state: 'running', schedule: NIGHTLY }])).toEqual(['cannot-edit!']);
 });
 
 describe('a sender to a stopped model', () => {
@@ -152,15 +139,15 @@ describe('a sender to a stopped model', () => {
   const rule = { kind: type.kind, name: 'mnist', state: 'stopped' };
 
   test.each([
-    [{ ref: { ...type, name: 'mnist' } }, ['events-lost']],
-    [{ uri: 'http://mnist.shop.svc.cluster.local/v1/models/mnist:predict' }, ['events-lost']],
-    [refTo('mnist-transformer'), ['events-lost']],
+    [{ ref: { ...type, name: 'mnist' } }, ['events-lost!']],
+    [{ uri: 'http://mnist.shop.svc.cluster.local/v1/models/mnist:predict' }, ['events-lost!']],
+    [refTo('mnist-transformer'), ['events-lost!']],
     [{ ref: { ...type, kind: 'InferenceGraph', name: 'mnist' } }, []],
     [refTo('mnist-ui'), []],
   ])('with the sink %j: %j', (sink, expected) => {
     const text = stream(kafkaSource(sink), model);
     expect(codesOf(text, [rule])).toEqual(expected);
-    expect(codesOf(text, [{ ...rule, reason: 'Replayed on Monday' }])).toEqual([]);
+    expect(codesOf(text, [{ ...rule, events: 'keep' }])).toEqual([]);
   });
 
   test("isn't taken for one to a Service of that name", () => {

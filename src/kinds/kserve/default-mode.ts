@@ -1,21 +1,25 @@
-// A model that names no mode gets the cluster's default, which a render can't see. Other objects may hint at it.
+// A model that names no mode gets the cluster's default, which a render can't see. Other objects of the input may tell it.
 
 import { type Diagnostic, warning } from '../../base/diagnostics/diagnostic.js';
 import { isType, label, nameOf, namespaceOf, type TypeMeta } from '../../base/kube/object.js';
-import { type DataMap, holds, listAt, textAt, valueAt } from '../../base/values.js';
+import { type DataMap, holds, listAt, textAt, valueAt, withValue } from '../../base/values.js';
 import type { Manifest } from '../../manifests/manifest.js';
 import type { AppDecision, FollowerKind } from '../kind.js';
 import { titleOf } from '../links.js';
 import { KSERVE_GROUP, MODE, modeOf } from './model.js';
 
+const KSERVE_CONFIG = 'inferenceservice-config';
+const DEFAULT_MODE = 'defaultDeploymentMode';
 const MULTI_MODEL = 'multiModel';
 const MESH_LABEL = 'modelmesh-enabled';
 
+const isConfigMap = isType('', 'ConfigMap');
 const isNamespace = isType('', 'Namespace');
 const isRuntime = (type: TypeMeta): boolean =>
   ['ServingRuntime', 'ClusterServingRuntime'].some((kind) => isType(KSERVE_GROUP, kind)(type));
 
-export const SIGNS_OF_MODEL_MESH: readonly FollowerKind[] = [
+export const SIGNS_OF_MODE: readonly FollowerKind[] = [
+  { covers: isConfigMap, mention: DEFAULT_MODE, onlyNamed: KSERVE_CONFIG },
   { covers: isRuntime, mention: MULTI_MODEL },
   { covers: isNamespace, mention: MESH_LABEL },
 ].map((kind) => ({
@@ -25,6 +29,15 @@ export const SIGNS_OF_MODEL_MESH: readonly FollowerKind[] = [
   checks: [],
   advice: [],
 }));
+
+/** The source as KServe takes it, where the input has KServe's own settings. */
+export function withDefaultMode({ source, followers }: AppDecision): DataMap {
+  const config = followers.find(({ type, data }) => isConfigMap(type) && nameOf(data) === KSERVE_CONFIG);
+  const mode = new RegExp(`"${DEFAULT_MODE}"\\s*:\\s*"(\\w+)"`).exec(
+    textAt(config?.data, ['data', 'deploy']) ?? '',
+  );
+  return modeOf(source) ? source : withValue(source, MODE, mode?.[1]);
+}
 
 // Only a warning: in another mode KServe runs such a runtime itself, and its stop holds.
 export function mayBeOnModelMesh({ source, app, followers }: AppDecision): Diagnostic[] {

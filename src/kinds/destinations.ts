@@ -1,0 +1,39 @@
+// The apps that a reference or a URL may lead to.
+import { SERVING_GROUP } from '../base/knative/names.js';
+import { addressOfHost, addressOfRef } from '../base/knative/references.js';
+import { groupOf, isType, typeOf } from '../base/kube/object.js';
+import { type Data, isList, isMap, type Path, textAt } from '../base/values.js';
+import type { Destination } from './kind.js';
+import { KSERVE_GROUP } from './kserve/model.js';
+
+export const isDomainMapping = isType(SERVING_GROUP, 'DomainMapping');
+
+/** Sinks, subscribers, replies, steps and DomainMappings all say where they lead with a `ref` or a `uri`. */
+export function destinationsIn(data: Data, path: Path): Destination[] {
+  if (isList(data)) return data.flatMap((item, index) => destinationsIn(item, [...path, index]));
+  if (!isMap(data)) return [];
+  return Object.entries(data).flatMap(([key, value]) => {
+    const own = destinationsAt(value, [...path, key]);
+    return own.length > 0 ? own : destinationsIn(value, [...path, key]);
+  });
+}
+
+function destinationsAt(value: Data, path: Path): Destination[] {
+  if (path.at(-1) === 'ref') return destinationsOfRef(value, path);
+  if (path.at(-1) !== 'uri' || typeof value !== 'string' || !/^https?:/.test(value)) return [];
+  // A host such as example.org may be a Service's name and namespace, or a domain.
+  const address = addressOfHost(value);
+  return [
+    ...(address ? [{ ...address, path }] : []),
+    ...(!address || address.isDoubtful ? [{ url: value, path }] : []),
+  ];
+}
+
+function destinationsOfRef(ref: Data, path: Path): Destination[] {
+  const type = typeOf(ref);
+  const [name = '', namespace] = ['name', 'namespace'].map((field) => textAt(ref, [field]) || undefined);
+  if (groupOf(type) === KSERVE_GROUP) return [{ name, namespace, path, kind: type.kind }];
+  if (isDomainMapping(type)) return [{ url: name, ref: { name, namespace }, path }];
+  const address = addressOfRef(ref);
+  return address ? [{ ...address, path }] : [];
+}

@@ -1,0 +1,63 @@
+// What kpark never does unless a rule says so. Each check looks at an app as it is rendered, whatever its kind,
+// and whichever rule, default or host is the cause. One more promise needs no check: a Service whose template
+// had less than all of the traffic is sealed by default.
+
+import { type Diagnostic, error } from '../base/diagnostics/diagnostic.js';
+import { type App, isCalledPrivate, losesEvents } from './app.js';
+import type { AppDecision } from './kind.js';
+
+/** `app` is the decision's, with its callers. */
+export function brokenPromises(app: App, decision: AppDecision): Diagnostic[] {
+  return [...lostEvents(app), ...stillPublic(app), ...neverWoken(decision)];
+}
+
+function lostEvents(app: App): Diagnostic[] {
+  const { state = 'running', events } = app.wish ?? {};
+  if (events || (state === 'running' && !isCalledPrivate(app))) return [];
+  return app.callers
+    .filter((caller) => losesEvents(caller, app))
+    .map(({ kind, name, placeOfLink, canPause }) => {
+      const cause = `events from ${kind} "${name}" would be lost, since ${whyUnreached(app)}`;
+      const fix = canPause
+        ? `Put "events: pause" in ${ruleOf(app)}, or "events: keep" to accept the loss`
+        : `Put "events: keep" in ${ruleOf(app)} to accept the loss, or let them wake the app`;
+      return error('events-lost', cause, `${fix}; "kpark stop" takes --events.`, placeOfLink());
+    });
+}
+
+function whyUnreached({ name, state, wake }: App): string {
+  if (state === 'absent') return `"${name}" is absent`;
+  return wake === 'never' ? `nothing wakes "${name}"` : `they go by a public name that "${name}" loses`;
+}
+
+function stillPublic(app: App): Diagnostic[] {
+  if (!isCalledPrivate(app) || app.settings?.domainMappings === 'keep') return [];
+  const isClosed = app.wake === 'in-cluster';
+  return app.callers
+    .filter(({ role, fate }) => role !== 'sender' && fate === 'kept')
+    .map(({ kind, name, place, canDrop }) => {
+      const cause = `${kind} "${name}" would keep the ${isClosed ? 'stopped' : 'private'} app "${app.name}" public`;
+      const [other, flags] = canDrop
+        ? ['domainMappings: drop', '--domain-mappings']
+        : ['wake: never', '--wake and --domain-mappings'];
+      const fix = isClosed
+        ? `Put "${other}" in ${ruleOf(app)}, or "domainMappings: keep" to accept that; "kpark stop" takes ${flags}.`
+        : `Remove it, or put "domainMappings: keep" in ${ruleOf(app)} to accept that.`;
+      return error('domain-mapping', cause, fix, place);
+    });
+}
+
+function neverWoken(decision: AppDecision): Diagnostic[] {
+  const { kind, app, manifest } = decision;
+  const obstacle = app.wish?.state === 'stopped' && app.wish.wake === 'anyone' && kind.whyNoWake(decision);
+  if (!obstacle) return [];
+  const cause = `no request would wake "${app.name}", since it has ${obstacle.cause}`;
+  const fix = `Put "wake: never" in ${ruleOf(app)}, which turns callers away. ${obstacle.fix ?? ''}`;
+  return [error('stop-ignored', cause, fix.trimEnd(), manifest.placeOf(obstacle.path))];
+}
+
+/** An app that only a host's parameter stops has no rule in a file. */
+function ruleOf({ wish }: App): string {
+  const file = wish?.rules.find(({ place }) => place.file)?.place.file;
+  return file ? `its rule in ${file}` : 'a rule for it in the state file';
+}

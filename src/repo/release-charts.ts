@@ -1,0 +1,77 @@
+// Builds the charts that a target's HelmReleases take from this repository, as Flux would.
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { asValue, type Diagnostic, Failure, warning } from '../base/diagnostics/diagnostic.js';
+import { nameOf, namespaceOf } from '../base/kube/object.js';
+import { type DataMap, listAt, mapAt, textAt, valueAt } from '../base/values.js';
+import { gitRoot } from '../disk/git.js';
+import { fromHere, isInside, realLocation } from '../disk/paths.js';
+import { hasChartFile } from '../disk/read/folder-marks.js';
+import { roughText } from '../disk/read/text-file.js';
+import { type Charts, chartKeyOf, namespaceIn } from '../kinds/helm-release/chart.js';
+import { outlineOf } from '../render/charts.js';
+import { type Inventory, scan } from '../render/scan.js';
+import { toYaml } from '../yaml/write.js';
+import { hasDependencies, pathsIn } from './build/chart.js';
+import { buildChart } from './build/helm.js';
+import type { Readings } from './readings.js';
+
+/**
+ * A chart that fails to build stays unseen. That is worth a warning, unless it may only lack what Flux fetches: its
+ * dependencies, or values from the cluster.
+ */
+export async function readReleaseCharts(
+  { apps }: Inventory,
+  folder: string,
+  readings: Readings,
+): Promise<{ charts: Charts; warnings: Diagnostic[] }> {
+  const charts = new Map<string, DataMap[]>();
+  const warnings: Diagnostic[] = [];
+  for (const {
+    kind,
+    manifest: { data: release },
+  } of apps) {
+    const path = kind.chartPathOf?.(release);
+    if (path === undefined) continue;
+    const top = realLocation(gitRoot(folder) ?? '.');
+    const files = [path, ...listAt(release, ['spec', 'chart', 'spec', 'valuesFiles']).map(String)];
+    const [chart = top, ...values] = files.map((file) => realLocation(join(top, file)));
+    if (![chart, ...values].every((each) => isInside(top, each)) || !hasChartFile(chart)) continue;
+
+    const built = await readings.build([chart, release], () => build(release, chart, values)).catch(asValue);
+    if (!(built instanceof Failure))
+      charts.set(chartKeyOf(release), outlineOf(scan([{ path, text: built }])));
+    else if (!hasDependencies(chart) && !valueAt(release, ['spec', 'valuesFrom'])) {
+      const cause = `kpark can't see what calls the Services of "${nameOf(release)}": ${built.message}`;
+      const fix = 'Make "helm template" work on this chart, with the values of the release.';
+      warnings.push(warning('helm-failed', cause, fix, { file: fromHere(chart) }));
+    }
+  }
+  return { charts: Object.fromEntries(charts), warnings };
+}
+
+async function build(release: DataMap, chart: string, valuesFiles: readonly string[]): Promise<string> {
+  const values = toYaml(mapAt(release, ['spec', 'values']));
+  // A chart that has nothing to do with Knative needs no Helm. Values can hold whole objects.
+  const texts = [values, ...[...valuesFiles, ...pathsIn(chart)].map((file) => roughText(file))];
+  if (!hasDependencies(chart) && !texts.some((text) => text.includes('knative.dev'))) return '';
+
+  const prefix = namespaceIn(release);
+  const scratch = await mkdtemp(join(tmpdir(), 'kpark-'));
+  try {
+    await writeFile(join(scratch, 'values.yaml'), values);
+    return await buildChart({
+      folder: fromHere(chart),
+      release: textAt(release, ['spec', 'releaseName']) ?? `${prefix ? `${prefix}-` : ''}${nameOf(release)}`,
+      isReleaseGuessed: false,
+      values: [...valuesFiles, join(scratch, 'values.yaml')],
+      namespace: prefix ?? namespaceOf(release) ?? 'default',
+      apiVersions: undefined,
+      kubeVersion: undefined,
+      flags: [],
+    });
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
