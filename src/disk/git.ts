@@ -44,8 +44,14 @@ export async function listFiles(top: string, ...args: string[]): Promise<string[
 export async function ignoredIn(top: string): Promise<Set<string>> {
   // The copy that `plan` makes has no repository, and no ignored file either.
   if (!existsSync(gitPath(top, 'objects'))) return new Set();
-  const entries = await listFiles(top, '--others', '--ignored', '--exclude-standard', '--directory');
-  return new Set(entries.map((entry) => resolve(top, entry)));
+  // A commit hook has these set for the repository around a submodule.
+  const env = { ...process.env, GIT_DIR: undefined, GIT_INDEX_FILE: undefined };
+  const listed = await git(
+    top,
+    ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'],
+    env,
+  );
+  return new Set(listed.split('\0').flatMap((entry) => (entry ? resolve(top, entry) : [])));
 }
 
 /** The file needn't exist yet. Where Git can't tell, the answer is yes. */

@@ -122,6 +122,15 @@ describe('a Secret', () => {
         'shop/a.local': 'A=b',
       },
     ],
+    [
+      'is the default of a downloaded dependency',
+      {
+        ...chart(configMap('a')),
+        '.gitignore': 'charts\n',
+        'shop/charts/db/Chart.yaml': CHART.replace('shop', 'db'),
+        'shop/charts/db/templates/db.yaml': secret(),
+      },
+    ],
     ['is the default of a downloaded chart', { ...expanded(secret()), '.gitignore': 'charts\n' }],
   ])('passes if it %s', (_, files) => {
     expect(gitRepository(files).render()).toMatchObject({ status: 0, errors: [] });
@@ -135,6 +144,18 @@ describe('a Secret', () => {
     repository.commit();
     repository.write({ 'shop/api.yaml': app('api') });
     expect(repository.run('plan', '--base', 'HEAD')).toMatchObject({ status: 0, errors: [] });
+  });
+
+  test("of a submodule passes in a commit hook's environment, unless the submodule ignores it", () => {
+    const shared = gitRepository({ 'db.yaml': secret(), '.gitignore': 'more.yaml\n' });
+    shared.commit();
+    const { top, env, git, write } = gitRepository(PLAIN);
+    git('submodule', 'add', '--quiet', `file://${shared.top}`, 'shop/shared');
+    const inHook = { cwd: top, env: { ...env, GIT_INDEX_FILE: '.git/index' } };
+    const render = () => kpark(['render', 'shop', '--out-dir', 'rendered'], inHook);
+    expect(render().status).toBe(0);
+    write({ 'shop/shared/more.yaml': secret('other') });
+    expect(render().stderr).toContain('shop/shared/more.yaml: error[leaked-secret]');
   });
 
   test('from outside the repository is refused', () => {

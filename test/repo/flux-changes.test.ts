@@ -48,6 +48,11 @@ test("a kustomization chooses its own files, and only its output's place counts"
   expect(run(...ONE_TARGET).status).toBe(0);
 });
 
+test("a folder's only manifest is refused too, if a .sourceignore singles it out", () => {
+  const { run } = gitRepository({ ...SHOP, 'shop/.sourceignore': 'app.yaml' });
+  expect(run(...ONE_TARGET).errors).toEqual(['unlike-flux']);
+});
+
 test('a source that is hidden from Flux whole was never applied, so its output changes nothing', () => {
   const { run } = gitRepository({ ...SHOP, '.sourceignore': '/shop/\n' });
   expect(run(...ONE_TARGET)).toMatchObject({ status: 0, warnings: [] });

@@ -6,6 +6,7 @@ import { gitRoot } from '../../disk/git.js';
 import { fromHere, isFolder, realLocation, withSlashes } from '../../disk/paths.js';
 import { isHidden, MARKER } from '../../disk/read/folder-marks.js';
 import { ignoredBy } from '../../disk/read/ignore-files.js';
+import { BUILT_FILE } from '../../disk/read/inputs.js';
 import type { Contents } from '../contents.js';
 import { mayBeManifest } from '../discover/mentions.js';
 import type { Readings } from '../readings.js';
@@ -36,7 +37,7 @@ export function changesForFlux(
     }));
 
   // Flux never deployed a source that is hidden from it whole, and a .sourceignore may be there to keep it so.
-  const wasApplied = mirrored.some(({ before }) => before);
+  const wasApplied = isReadInSource(join(target.folder, BUILT_FILE)) || mirrored.some(({ before }) => before);
   const gained = mirrored
     .filter(({ before, after }) => wasApplied && after && !before)
     .map(({ path }) => path);

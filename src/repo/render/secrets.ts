@@ -73,8 +73,7 @@ async function firstLeak(
   for (const value of values) {
     const holding = (paths: string[]): string[] => paths.filter((path) => holds(textOf(path), value));
     const named = holding(read);
-    // A template may ask for any file of its chart.
-    const holders = named.length > 0 ? named : holding(own.flatMap(pathsIn));
+    const holders = named.length > 0 ? named : holding(own.flatMap(filesForTemplates));
     // A template can also turn a value into anything, so one that no file holds may come from any that was read.
     const [file] = await outOfGit(holders.length > 0 ? holders : read.filter(textOf));
     const verb = holders.length > 0 ? 'comes' : 'may come';
@@ -85,6 +84,11 @@ async function firstLeak(
   const again = new Set(secretValuesIn(await builder.buildAgain()).map(({ text }) => text));
   const madeUp = untraced.find(({ text }) => !again.has(text));
   return madeUp && { secret: madeUp.secret, file: source, why: 'each build makes up another value for it' };
+}
+
+/** A template may ask for any file of its chart, but not for one of a dependency. */
+function filesForTemplates(chart: string): string[] {
+  return pathsIn(chart).filter((path) => !isInside(join(chart, 'charts'), path));
 }
 
 /** Git lacks a file that is outside the repositories at `tops`, or is ignored by one of them or by a submodule. */
