@@ -38,7 +38,7 @@ test.each([
   ['    - name: a\n      wake: false\n', '6:7 bad-state'],
   ['    - name: a\n      events: paused\n', '6:7 bad-state'],
   ['    - {name: a, kind: InferenceService, wake: in-cluster}\n', '5:41 bad-state'],
-  ['    - {name: a, kind: HelmRelease, events: keep}\n', '5:36 bad-state'],
+  ['    - {name: a, kind: HelmRelease, scale: {min: 1}}\n', '5:36 bad-state'],
   ['    - name: a\n    - {name: a, kind: [HelmRelease, Service]}\n', '6:5 duplicate-rule'],
   ['  source: {exclude: charts}\n', '5:12 bad-state'],
   ['  source: {kustomize: {enableHelm: maybe}}\n', '5:24 bad-state'],
