@@ -39,7 +39,6 @@ function settingsHolder(kind: Kind): FollowerKind {
     couldAffectRender: () => true,
     follow: ({ manifest: { data }, state }) =>
       state.autoscaler === 'external' ? data : allowZeroInitialScale(data),
-    checks: [],
     advice: [
       function scaleToZeroDisabled({ manifest, result }) {
         const path = turnedOff(result, SETTING.enableScaleToZero);

@@ -15,7 +15,6 @@ export const DOMAIN_MAPPING: FollowerKind = {
   couldAffectRender: () => true,
   follow: ({ manifest, links }) => (allAgree(links, drops) ? undefined : manifest.data),
   checks: [({ manifest, links }) => linksDisagree(manifest, links, drops)],
-  advice: [],
 };
 
 function drops({ kind, settings: { state, domainMappings } = {} }: App): boolean {

@@ -26,7 +26,6 @@ const ANY_SENDER: FollowerKind = {
   destinationsOf: ({ spec = null }) => destinationsIn(spec, ['spec']),
   couldAffectRender: (apps) =>
     apps.some((app) => app.settings && (app.wake === 'never' || app.state === 'absent' || pauses(app))),
-  checks: [],
   advice: [wakesApp],
 };
 

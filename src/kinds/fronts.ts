@@ -64,9 +64,6 @@ function front(
           return address ? { ...address, path } : [];
         }),
       ),
-    couldAffectRender: () => false,
-    checks: [],
-    advice: [],
   };
 }
 

@@ -21,6 +21,10 @@ export interface Kind {
 
 export type Check<Subject> = (subject: Subject) => readonly Diagnostic[];
 
+export function findingsOf<Subject>(checks: readonly Check<Subject>[] = [], subject: Subject): Diagnostic[] {
+  return checks.flatMap((check) => check(subject));
+}
+
 /** A kind that rules can stop. */
 export interface AppKind extends Kind {
   readonly name: AppKindName;
@@ -56,7 +60,7 @@ export interface AppKind extends Kind {
   /** Run on every render. An error refuses the wish. */
   readonly checks: readonly Check<AppDecision>[];
   /** Warnings that only `validate` gives. */
-  readonly advice: readonly Check<AppDecision>[];
+  readonly advice?: readonly Check<AppDecision>[];
 }
 
 export interface WakeObstacle {
@@ -78,11 +82,11 @@ export interface FollowerKind extends Kind {
   /** For a kind that passes for an app. `stop` says this when it finds no app by that name. */
   readonly whyNoApp?: (manifest: Manifest) => Diagnostic;
   /** Whether such an object could change or fail this render. If not, it needn't be valid YAML. */
-  readonly couldAffectRender: (apps: readonly App[]) => boolean;
+  readonly couldAffectRender?: (apps: readonly App[]) => boolean;
   /** What the object becomes. Undefined to leave it out. Without this, it always stays as it is. */
   readonly follow?: (follower: Follower) => DataMap | undefined;
-  readonly checks: readonly Check<FollowerDecision>[];
-  readonly advice: readonly Check<FollowerDecision>[];
+  readonly checks?: readonly Check<FollowerDecision>[];
+  readonly advice?: readonly Check<FollowerDecision>[];
 }
 
 /** Where an object sends requests or events, and the field that says so. */

@@ -4,14 +4,11 @@
 
 import { type Diagnostic, error } from '../base/diagnostics/diagnostic.js';
 import { type App, isCalledPrivate, losesEvents } from './app.js';
-import type { AppDecision } from './kind.js';
+import type { AppDecision, Check } from './kind.js';
 
-/** `app` is the decision's, with its callers. */
-export function brokenPromises(app: App, decision: AppDecision): Diagnostic[] {
-  return [...lostEvents(app), ...stillPublic(app), ...neverWoken(decision)];
-}
+export const PROMISES: readonly Check<AppDecision>[] = [lostEvents, stillPublic, neverWoken];
 
-function lostEvents(app: App): Diagnostic[] {
+function lostEvents({ app }: AppDecision): Diagnostic[] {
   const { state = 'running', events } = app.wish ?? {};
   if (events || (state === 'running' && !isCalledPrivate(app))) return [];
   return app.callers
@@ -30,7 +27,7 @@ function whyUnreached({ name, state, wake }: App): string {
   return wake === 'never' ? `nothing wakes "${name}"` : `they go by a public name that "${name}" loses`;
 }
 
-function stillPublic(app: App): Diagnostic[] {
+function stillPublic({ app }: AppDecision): Diagnostic[] {
   if (!isCalledPrivate(app) || app.settings?.domainMappings === 'keep') return [];
   const isClosed = app.wake === 'in-cluster';
   return app.callers

@@ -115,10 +115,11 @@ function keeping(
 ): Decided {
   // An app whose rule fails has no decision, so the ties are taken from a run with no rules.
   const unruled = decideAll(decided.inventory, withRules(decided.state, []), { namespace });
-  const manifestOf = new Map(unruled.appDecisions.map(({ app, manifest }) => [app, manifest]));
+  // A link has the app from before its callers were known, so only the place is the same.
+  const manifestOf = new Map(unruled.appDecisions.map(({ app, manifest }) => [app.place, manifest]));
   const ties = unruled.followerDecisions
     .filter(({ kind, manifest }) => kind.follow || staying.has(manifest))
-    .map(({ manifest, links }) => [manifest, ...links.flatMap(({ app }) => manifestOf.get(app) ?? [])]);
+    .map(({ manifest, links }) => [manifest, ...links.flatMap(({ app }) => manifestOf.get(app.place) ?? [])]);
   for (const manifest of staying) {
     for (const other of ties.filter((tied) => tied.includes(manifest)).flat()) staying.add(other);
   }

@@ -42,15 +42,11 @@ export function compareTargets(
     .sort((a, b) => (order(a) < order(b) ? -1 : 1));
 }
 
-function outcomesOf({
-  decided: { apps, appDecisions },
-  fileOf = String,
-  ...target
-}: DecidedTarget): Outcome[] {
-  return appDecisions.map(({ kind, app, result }, index) => ({
+function outcomesOf({ decided: { appDecisions }, fileOf = String, ...target }: DecidedTarget): Outcome[] {
+  return appDecisions.map(({ kind, app, result }) => ({
     ...target,
     file: fileOf(app.place.file ?? ''),
-    app: apps[index] ?? app,
+    app,
     holds: result ? kind.settingsOf(result) : {},
   }));
 }

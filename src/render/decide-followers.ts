@@ -3,6 +3,7 @@ import { groupBy } from '../base/values.js';
 import { type App, type Caller, isCalledPrivate } from '../kinds/app.js';
 import { isSink } from '../kinds/event-senders.js';
 import type {
+  AppDecision,
   FollowerDecision,
   FollowerKind,
   Link,
@@ -70,20 +71,21 @@ function publicLinkFinder(
   };
 }
 
-/** The apps, each with what leads to it. */
-export function withCallers(apps: readonly App[], followers: readonly FollowerDecision[]): App[] {
-  const callers = groupBy(followers.flatMap(asCallers), ({ app }) => app);
-  return apps.map((app) => {
-    const own = callers.get(app);
-    return own ? { ...app, callers: own.map(({ caller }) => caller) } : app;
+/** Adds to each app what leads to it. */
+export function withCallers(
+  apps: readonly AppDecision[],
+  followers: readonly FollowerDecision[],
+): AppDecision[] {
+  const byApp = groupBy(followers.flatMap(asCallers), ({ app }) => app);
+  return apps.map((decision) => {
+    const callers = byApp.get(decision.app)?.map(({ caller }) => caller);
+    return callers ? { ...decision, app: { ...decision.app, callers } } : decision;
   });
 }
 
 function asCallers(decision: FollowerDecision): { app: App; caller: Caller }[] {
-  const {
-    kind: { role, ledger, follow },
-    manifest: { type, data, place, placeOf },
-  } = decision;
+  const { role, ledger, follow } = decision.kind;
+  const { type, data, place, placeOf } = decision.manifest;
   if (!role) return [];
   return [...groupBy(decision.links, ({ app }) => app)].map(([app, links]) => ({
     app,

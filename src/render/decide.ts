@@ -3,8 +3,8 @@
 import { attempt, type Diagnostic, error, Failure, isError } from '../base/diagnostics/diagnostic.js';
 import type { DataMap } from '../base/values.js';
 import type { App } from '../kinds/app.js';
-import type { AppDecision, FollowerDecision, Surroundings } from '../kinds/kind.js';
-import { brokenPromises } from '../kinds/promises.js';
+import { type AppDecision, type FollowerDecision, findingsOf, type Surroundings } from '../kinds/kind.js';
+import { PROMISES } from '../kinds/promises.js';
 import type { Manifest } from '../manifests/manifest.js';
 import type { DesiredState } from '../state/types.js';
 import { autoscalerWarnings } from './autoscaler.js';
@@ -49,15 +49,17 @@ export function decideAll(inventory: Inventory, state: DesiredState, options: De
   const attempts = inventory.apps.map((found) =>
     attempt(() => decideApp(found, surroundings, inventory.charts, namespace)),
   );
-  const appDecisions = attempts.filter((each): each is AppDecision => !(each instanceof Failure));
-  const bareApps = appDecisions.map(({ app }) => app);
-  const seen = [
-    ...inventory.followers,
-    ...appDecisions.filter(({ chart }) => chart).flatMap(followersInChart),
-  ];
-  const ofAllSeen = decideFollowers(seen, bareApps, surroundings, namespace);
+  const granted = attempts.filter((each): each is AppDecision => !(each instanceof Failure));
+  const seen = [...inventory.followers, ...granted.flatMap(followersInChart)];
+  const ofAllSeen = decideFollowers(
+    seen,
+    granted.map(({ app }) => app),
+    surroundings,
+    namespace,
+  );
   const followerDecisions = ofAllSeen.slice(0, inventory.followers.length);
-  const apps = withCallers(bareApps, ofAllSeen);
+  const appDecisions = withCallers(granted, ofAllSeen);
+  const apps = appDecisions.map(({ app }) => app);
 
   const faults = new Map<Diagnostic, Manifest>();
   const about = (manifest: Manifest | undefined, findings: readonly Diagnostic[]): readonly Diagnostic[] => {
@@ -68,22 +70,13 @@ export function decideAll(inventory: Inventory, state: DesiredState, options: De
     ...inventory.diagnostics,
     ...inventory.unreadable.flatMap((document) => unreadableFindings(document, state, apps)),
     ...attempts.flatMap((each, index) =>
-      about(
-        inventory.apps[index]?.manifest,
-        each instanceof Failure ? each.diagnostics : each.kind.checks.flatMap((check) => check(each)),
-      ),
+      each instanceof Failure ? about(inventory.apps[index]?.manifest, each.diagnostics) : [],
     ),
-    ...appDecisions.flatMap((each, index) =>
-      about(each.manifest, brokenPromises(apps[index] ?? each.app, each)),
+    ...appDecisions.flatMap((each) =>
+      about(each.manifest, findingsOf([...each.kind.checks, ...PROMISES, plainTextUnderSops], each)),
     ),
     ...followerDecisions.flatMap((each) =>
-      about(
-        each.manifest,
-        each.kind.checks.flatMap((check) => check(each)),
-      ),
-    ),
-    ...[...appDecisions, ...followerDecisions].flatMap((each) =>
-      about(each.manifest, plainTextUnderSops(each)),
+      about(each.manifest, [...findingsOf(each.kind.checks, each), ...plainTextUnderSops(each)]),
     ),
   ];
   const findings = [

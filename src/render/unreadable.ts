@@ -19,7 +19,7 @@ export function unreadableFindings(
   const isMarked = text.includes(LABEL.managedBy);
   if (
     ALL_FOLLOWER_KINDS.filter(mayHold(type, text)).some(
-      ({ couldAffectRender, ledger }) => couldAffectRender(apps) || (ledger && isMarked),
+      ({ couldAffectRender, ledger }) => couldAffectRender?.(apps) || (ledger && isMarked),
     )
   )
     return failure.diagnostics;

@@ -28,10 +28,8 @@ export async function readReleaseCharts(
 ): Promise<{ charts: Charts; warnings: Diagnostic[] }> {
   const charts = new Map<string, DataMap[]>();
   const warnings: Diagnostic[] = [];
-  for (const {
-    kind,
-    manifest: { data: release },
-  } of apps) {
+  for (const { kind, manifest } of apps) {
+    const release = manifest.data;
     const path = kind.chartPathOf?.(release);
     if (path === undefined) continue;
     const top = realLocation(gitRoot(folder) ?? '.');

@@ -50,7 +50,7 @@ function applicationKind(kind: string, spec: readonly string[]): Installer {
   };
 }
 
-const installationsIn = memoized(({ folders }: Tree) =>
+export const installationsIn = memoized(({ folders }: Tree) =>
   [...folders.values()]
     .flatMap(({ files }) => files)
     .flatMap((file) => {

@@ -57,3 +57,12 @@ test("a switch gives a render's verdict and bytes, without the chart", () => {
   expect(repository.render().status).toBe(0);
   expect(repository.output()).toEqual(switched);
 });
+
+test('plan fails on a change to the chart alone that would lose events', () => {
+  const { 'charts/api/templates/trigger.yaml': sender, ...quiet } = FULL;
+  const { run, commit, write } = gitRepository({ ...quiet, ...release({ values: { events: true } }) });
+  expect(run(...SEAL).status).toBe(0);
+  commit();
+  write({ 'charts/api/templates/trigger.yaml': sender });
+  expect(run('plan', '--base', 'HEAD')).toMatchObject({ status: 2, errors: ['events-lost'] });
+});

@@ -101,17 +101,13 @@ export const CHECKS: readonly Check<AppDecision>[] = [
     return [warning('flyte-stop-cleared', cause, fix, manifest.placeOf(label(LABEL.stopped)))];
   },
 
-  function sealWithoutStop({ manifest, app: { name, wish, wake } }) {
-    if (wish?.wake !== 'never' || wake !== 'in-cluster') return [];
-    const cause = `"wake: never" does nothing for "${name}", which came stopped, so a request still wakes it`;
-    const fix = 'Put "state: stopped" in its rule too.';
-    return [warning('stop-ignored', cause, fix, manifest.placeOf(label(LABEL.stopped)))];
-  },
-
-  function openAfterFlyte({ manifest, source, app: { name, wish, state } }) {
-    if (wish?.wake !== 'anyone' || state !== 'stopped' || !isStopped(source)) return [];
-    const cause = `"wake: anyone" does nothing for "${name}", whose source has a stop of its own, so it stays private`;
-    const fix = `Take ${LABEL.stopped} and ${LABEL.visibility} out of its manifest.`;
+  function wakeIgnored({ manifest, source, app: { name, wish, wake } }) {
+    if (!wish?.wake || wish.wake === wake || wake !== 'in-cluster') return [];
+    const cause = `"wake: ${wish.wake}" does nothing for "${name}", which came stopped, so only the cluster wakes it`;
+    const fix =
+      wish.wake === 'anyone' && isStopped(source)
+        ? `Take ${LABEL.stopped} and ${LABEL.visibility} out of its manifest.`
+        : 'Put "state: stopped" in its rule too.';
     return [warning('stop-ignored', cause, fix, manifest.placeOf(label(LABEL.stopped)))];
   },
 

@@ -10,8 +10,7 @@ export function checksOf(kind: ModelKind): Check<AppDecision>[] {
   return [
     function ignoredStop(decision) {
       const { manifest, app } = decision;
-      if (app.settings?.state !== 'stopped') return [];
-      return obstaclesTo(app.settings, kind, withDefaultMode(decision)).map(({ when, fix, path }) =>
+      return obstaclesTo(app.settings ?? {}, kind, withDefaultMode(decision)).map(({ when, fix, path }) =>
         error(
           'stop-ignored',
           `KServe ignores the stop of "${app.name}" ${when}`,

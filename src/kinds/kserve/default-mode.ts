@@ -9,9 +9,10 @@ import { titleOf } from '../links.js';
 import { KSERVE_GROUP, MODE, modeOf } from './model.js';
 
 const KSERVE_CONFIG = 'inferenceservice-config';
-const DEFAULT_MODE = 'defaultDeploymentMode';
 const MULTI_MODEL = 'multiModel';
 const MESH_LABEL = 'modelmesh-enabled';
+
+const NAMES_MODE = /"defaultDeploymentMode"\s*:\s*"(\w+)"/;
 
 const isConfigMap = isType('', 'ConfigMap');
 const isNamespace = isType('', 'Namespace');
@@ -19,23 +20,15 @@ const isRuntime = (type: TypeMeta): boolean =>
   ['ServingRuntime', 'ClusterServingRuntime'].some((kind) => isType(KSERVE_GROUP, kind)(type));
 
 export const SIGNS_OF_MODE: readonly FollowerKind[] = [
-  { covers: isConfigMap, mention: DEFAULT_MODE, onlyNamed: KSERVE_CONFIG },
-  { covers: isRuntime, mention: MULTI_MODEL },
-  { covers: isNamespace, mention: MESH_LABEL },
-].map((kind) => ({
-  ...kind,
-  onlyWith: kind.mention,
-  couldAffectRender: () => false,
-  checks: [],
-  advice: [],
-}));
+  { covers: isConfigMap, mention: KSERVE_CONFIG, onlyNamed: KSERVE_CONFIG },
+  { covers: isRuntime, mention: MULTI_MODEL, onlyWith: MULTI_MODEL },
+  { covers: isNamespace, mention: MESH_LABEL, onlyWith: MESH_LABEL },
+];
 
 /** The source as KServe takes it, where the input has KServe's own settings. */
 export function withDefaultMode({ source, followers }: AppDecision): DataMap {
   const config = followers.find(({ type, data }) => isConfigMap(type) && nameOf(data) === KSERVE_CONFIG);
-  const mode = new RegExp(`"${DEFAULT_MODE}"\\s*:\\s*"(\\w+)"`).exec(
-    textAt(config?.data, ['data', 'deploy']) ?? '',
-  );
+  const mode = NAMES_MODE.exec(textAt(config?.data, ['data', 'deploy']) ?? '');
   return modeOf(source) ? source : withValue(source, MODE, mode?.[1]);
 }
 

@@ -12,7 +12,6 @@ export const KFSERVING_MODEL: FollowerKind = {
   covers: isType(GROUP, 'InferenceService'),
   mention: GROUP,
   whyNoApp,
-  couldAffectRender: () => false,
   checks: [
     function isMeantByRule({ manifest, state }) {
       const app = {
@@ -23,7 +22,6 @@ export const KFSERVING_MODEL: FollowerKind = {
       return state.rules.some((rule) => rule.matches(app)) ? [whyNoApp(manifest)] : [];
     },
   ],
-  advice: [],
 };
 
 function whyNoApp({ data, placeOf }: Manifest): Diagnostic {

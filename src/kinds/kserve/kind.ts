@@ -55,7 +55,6 @@ function kserveKind(name: ModelKind): ParentKind {
       ),
     ],
     checks: checksOf(name),
-    advice: [],
     live: liveKindOf(name),
   };
 }

@@ -1,12 +1,14 @@
 // Which targets a change can affect. The others are the same in both versions, and needn't be built.
-import { dirname, join, relative } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { Failure } from '../../base/diagnostics/diagnostic.js';
 import { memoized } from '../../base/memo.js';
 import { isFolder, realLocation, upwardsFrom } from '../../disk/paths.js';
+import { hasChartFile } from '../../disk/read/folder-marks.js';
 import { PLUGIN_FIELD, withBases } from '../../repo/build/kustomization.js';
 import { sourcesOf } from '../../repo/discover/sources.js';
 import type { Repository } from '../../repo/repository.js';
 import type { Target } from '../../repo/target.js';
+import { installationsIn } from '../../repo/unseen.js';
 
 /** The repository, or a copy of it. */
 export interface Version {
@@ -26,7 +28,13 @@ export function affectedFolders(
     ),
   );
   for (const { top, repository } of versions) {
-    const files = new Set(changed.map((path) => `${top}/${path}`));
+    const files = new Set(
+      withInstallers(
+        changed.map((path) => `${top}/${path}`),
+        top,
+        repository,
+      ),
+    );
     const withFolders = new Set([...files].flatMap(upwardsFrom));
     const isTouched = (source: string): boolean =>
       withFolders.has(source) || upwardsFrom(source).some((above) => files.has(above));
@@ -39,6 +47,15 @@ export function affectedFolders(
   }
   for (const version of versions) addSharers(affected, version);
   return affected;
+}
+
+/** A change to a chart is also one to each file with a release of that chart. */
+function withInstallers(files: readonly string[], top: string, repository: Repository): string[] {
+  const charts = new Set([...new Set(files.flatMap(upwardsFrom))].filter(hasChartFile));
+  const installers = (charts.size > 0 ? installationsIn(repository.tree()) : []).filter((each) =>
+    each.charts.some((path) => charts.has(resolve(top, path))),
+  );
+  return [...files, ...installers.map(({ file }) => file)];
 }
 
 /** What the folders around a target make of it. */

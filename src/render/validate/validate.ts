@@ -7,6 +7,7 @@ import {
   warning,
 } from '../../base/diagnostics/diagnostic.js';
 import { qualifiedName } from '../../base/kube/object.js';
+import { findingsOf } from '../../kinds/kind.js';
 import { boundNamedTemplates } from '../../kinds/sink-binding.js';
 import { futureStates } from '../../state/calendar/forecast.js';
 import { appKey } from '../../state/rules/rule.js';
@@ -19,9 +20,8 @@ import { nearMisses } from './near-misses.js';
 import { emptyRules, hiddenSchedules, kindsLeftRunning, shadowedStops } from './rules.js';
 
 const ADVISERS: readonly ((decided: Decided) => readonly Diagnostic[])[] = [
-  ({ appDecisions }) => appDecisions.flatMap((each) => each.kind.advice.flatMap((advise) => advise(each))),
-  ({ followerDecisions }) =>
-    followerDecisions.flatMap((each) => each.kind.advice.flatMap((advise) => advise(each))),
+  ({ appDecisions }) => appDecisions.flatMap((each) => findingsOf(each.kind.advice, each)),
+  ({ followerDecisions }) => followerDecisions.flatMap((each) => findingsOf(each.kind.advice, each)),
   ({ appDecisions, followerDecisions }) => boundNamedTemplates(appDecisions, followerDecisions),
   shadowedStops,
   hiddenSchedules,
