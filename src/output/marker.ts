@@ -22,6 +22,8 @@ export interface Marker {
   /** From `--namespace`. */
   readonly namespace?: string | undefined;
   readonly held?: readonly string[] | undefined;
+  /** The apps that nothing but a schedule stops. */
+  readonly scheduled?: readonly string[] | undefined;
   /** From the folder. They include the files that a rule leaves out for now, and the markers further down. */
   readonly files: readonly string[];
   /** The files that kustomize read, each with the kinds and names of its manifests, and the charts. */
@@ -49,6 +51,7 @@ const FIELDS: Readonly<Record<keyof Marker, Test>> = {
   sources: listOf(isText),
   namespace: isText,
   held: listOf(isText),
+  scheduled: listOf(isText),
   files: listOf(isPlainRelativePath),
   builtFrom: mapOf(listOf(isText)),
   charts: mapOf(listOf(isMap)),

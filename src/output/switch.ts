@@ -9,13 +9,14 @@ import type { Manifest } from '../manifests/manifest.js';
 import { describeObject, objectsNamedIn } from '../manifests/names.js';
 import { type Decided, decideAll } from '../render/decide.js';
 import { emit } from '../render/emit.js';
+import { goesBySchedule, type Stop, stopOf } from '../render/lost-stops.js';
 import { type Inventory, scan } from '../render/scan.js';
 import type { Salvaged } from '../state/file/salvage.js';
-import { isHeld } from '../state/rules/holds.js';
 import { withRules } from '../state/rules/ranking.js';
 import { appKey } from '../state/rules/rule.js';
 import type { AppIdentity } from '../state/types.js';
 import type { TextFile } from '../yaml/document.js';
+import type { Marker } from './marker.js';
 import { refuseEditedFile } from './unpatched.js';
 
 export interface OutputText<File extends TextFile = TextFile> {
@@ -32,6 +33,7 @@ export interface Switched {
   /** The files that change. One that is to go is empty. */
   readonly files: readonly TextFile[];
   readonly held: readonly string[];
+  readonly scheduled: readonly string[];
   readonly apps: readonly App[];
   /** Why some apps stay as they are. */
   readonly diagnostics: readonly Diagnostic[];
@@ -56,7 +58,8 @@ export function switchOutput(
     diagnostics.push(...why);
   };
   const presentDataOf = presentObjects(output.present);
-  const [wasHeld, held] = [new Set(output.held), new Set(heldApps(decided))];
+  const lists = listsOfApps(decided);
+  const [wasHeld, held] = [new Set(output.held), new Set(lists.held)];
   for (const decision of decided.appDecisions) {
     const { app, manifest } = decision;
     const key = markerKey(decision);
@@ -75,22 +78,43 @@ export function switchOutput(
       staying.add(manifest);
     emitted = emitKeeping();
   }
+  const scheduled = new Set(lists.scheduled);
   for (const found of inventory.apps.filter(({ manifest }) => staying.has(manifest))) {
     const key = markerKey(found);
     if (wasHeld.has(key)) held.add(key);
     else held.delete(key);
+    scheduled.delete(key);
   }
-  return { files: changedFiles(output, emitted), held: [...held].sort(), apps: decided.apps, diagnostics };
+  return {
+    files: changedFiles(output, emitted),
+    held: [...held].sort(),
+    scheduled: [...scheduled],
+    apps: decided.apps,
+    diagnostics,
+  };
 }
 
-/** As a marker lists them. */
-export function heldApps({ appDecisions, state }: Decided): string[] {
-  const held = appDecisions.filter(({ app }) => app.wish && isHeld(state, app.wish.rules, app.kind));
-  return [...new Set(held.map(markerKey))].sort();
+export function listsOfApps({ appDecisions, state }: Decided): Pick<Switched, 'held' | 'scheduled'> {
+  const keysOf = (test: (app: App) => boolean): string[] =>
+    [...new Set(appDecisions.filter(({ app }) => test(app)).map(markerKey))].sort();
+  return { held: keysOf((app) => stopOf(app, state) === 'held'), scheduled: keysOf(goesBySchedule) };
+}
+
+/** Each app of an output by its key, and why it doesn't run there. */
+export function stopsIn(
+  files: readonly TextFile[],
+  { held = [], scheduled }: Marker,
+): Map<string, Stop | undefined> {
+  const asleep = new Set(scheduled);
+  const stops = scan(files).apps.map((found): [string, Stop | undefined] => {
+    const [key, { state }] = [markerKey(found), found.kind.settingsOf(found.manifest.data)];
+    return [key, state !== 'stopped' ? undefined : asleep.has(key) ? 'asleep' : 'stopped'];
+  });
+  return new Map([...stops, ...held.map((key) => [key, 'held'] as const)]);
 }
 
 /** It has the manifest's own namespace, which no edit of the state file can change. */
-function markerKey({ kind, manifest: { data } }: Pick<AppDecision, 'kind' | 'manifest'>): string {
+export function markerKey({ kind, manifest: { data } }: Pick<AppDecision, 'kind' | 'manifest'>): string {
   return appKey({ kind: kind.name, name: nameOf(data), namespace: namespaceOf(data) });
 }
 

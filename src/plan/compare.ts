@@ -1,9 +1,11 @@
 // Which apps differ between two versions of a repository.
 
+import type { Diagnostic } from '../base/diagnostics/diagnostic.js';
 import { qualifiedName } from '../base/kube/object.js';
 import { groupBy } from '../base/values.js';
 import { isShownUnasked } from '../kinds/app.js';
 import type { Decided } from '../render/decide.js';
+import { losesStop, lostStop, stopOf } from '../render/lost-stops.js';
 import type { AppKindName, AppState } from '../state/types.js';
 import { type Note, notesOn, type Outcome } from './notes.js';
 
@@ -14,6 +16,8 @@ export interface DecidedTarget {
   readonly fileOf?: (file: string) => string;
   /** Whether it has a state file that `render -R` goes by. */
   readonly isRendered: boolean;
+  /** From the current folder, in either version. Undefined if it has none. */
+  readonly stateFile?: string | undefined;
 }
 
 export interface PlannedChange {
@@ -42,9 +46,25 @@ export function compareTargets(
     .sort((a, b) => (order(a) < order(b) ? -1 : 1));
 }
 
-function outcomesOf({ decided: { appDecisions }, fileOf = String, ...target }: DecidedTarget): Outcome[] {
+/** The stopped apps that have come under another state file, and would run there unasked. */
+export function lostStops(before: readonly DecidedTarget[], after: readonly DecidedTarget[]): Diagnostic[] {
+  return pairUp(before.flatMap(outcomesOf), after.flatMap(outcomesOf)).flatMap(([was, is]) => {
+    if (!was?.stateFile || !is || was.stateFile === is.stateFile) return [];
+    const stop = stopOf(was.app, was.rules);
+    return stop && losesStop(stop, is.app, is.rules)
+      ? lostStop(is.app, stop, was.stateFile, is.stateFile)
+      : [];
+  });
+}
+
+function outcomesOf({
+  decided: { appDecisions, state },
+  fileOf = String,
+  ...target
+}: DecidedTarget): Outcome[] {
   return appDecisions.map(({ kind, app, result }) => ({
     ...target,
+    rules: state,
     file: fileOf(app.place.file ?? ''),
     app,
     holds: result ? kind.settingsOf(result) : {},

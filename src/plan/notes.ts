@@ -1,7 +1,8 @@
 // What a reviewer should know of a change to one app.
 import { count } from '../base/diagnostics/wording.js';
 import { type App, type Caller, losesEvents } from '../kinds/app.js';
-import type { Override, Schedule, Settings } from '../state/types.js';
+import { describeOverride } from '../state/rules/rule.js';
+import type { DesiredState, Schedule, Settings } from '../state/types.js';
 
 export interface Note {
   readonly text: string;
@@ -13,6 +14,8 @@ export interface Outcome {
   readonly target: string;
   readonly file: string;
   readonly isRendered: boolean;
+  readonly stateFile?: string | undefined;
+  readonly rules: DesiredState;
   readonly app: App;
   /** What holds for its rendered manifest, whether a rule or the source says so. */
   readonly holds: Settings;
@@ -37,7 +40,8 @@ const SETTINGS: Readonly<Record<string, (outcome: Outcome) => string | number | 
   'revisions.keep': ({ app, holds }) =>
     app.state === 'absent' ? undefined : (holds.revisions?.keep ?? 'unset'),
   schedule: ({ app }) => describeSchedule(app.wish?.schedule),
-  override: ({ app }) => describeOverride(app.wish?.rules.findLast((rule) => rule.override)?.override),
+  override: ({ app }) =>
+    app.wish?.rules.flatMap(({ overrides }) => overrides.map(describeOverride)).join(', ') || 'none',
 };
 
 const deletion: Noter = (before, after) => {
@@ -145,10 +149,4 @@ function describeSchedule(schedule: Schedule | undefined): string {
     .map((field) => [field, [schedule[field] ?? []].flat().join(' and ')])
     .filter(([, value]) => value !== '');
   return `${parts.map((part) => part.join(' ')).join(', ')} (${schedule.timeZone})`;
-}
-
-function describeOverride(override: Override | undefined): string {
-  if (!override) return 'none';
-  const { state, from, until } = override;
-  return [state, from && `from ${from}`, until && `until ${until}`].filter(Boolean).join(' ');
 }

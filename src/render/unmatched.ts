@@ -16,23 +16,23 @@ export function forTarget(state: DesiredState, sharesStateFile = false): Desired
 }
 
 export function unmatchedRules(state: DesiredState, apps: readonly App[]): Diagnostic[] {
-  if (state.unmatched === 'ignore') return [];
-  const report = state.unmatched === 'error' ? error : warning;
+  const checked = state.exact.filter(({ isForced }) => isForced || state.unmatched !== 'ignore');
+  if (checked.length === 0) return [];
   // By position, since a target that links to the file has its own reading of it.
   const matched = new Set(apps.flatMap(({ wish }) => wish?.rules ?? []).map(({ index }) => index));
-  // An absent app is gone from rendered output, and that output has to render again.
-  const isExpected = (rule: Rule): boolean =>
-    (rule.override?.state ?? rule.state) === 'absent' && state.unmatched === 'error';
-  return state.exact
+  // A host shows no warnings. An absent app is gone from rendered output, and that output has to render again.
+  const isFatal = ({ isForced, overrides, state: stated }: Rule): boolean =>
+    isForced || (state.unmatched === 'error' && (overrides.at(-1)?.state ?? stated) !== 'absent');
+  return checked
     .filter((rule) => !matched.has(rule.index))
     .map((rule, index) => {
       const hint = index < MOST_SUGGESTIONS ? suggestFor(rule, apps) : undefined;
       const nouns = kindsOf(rule).map((kind) => appKindNamed(kind).noun);
       const cause = `no ${nouns.join(' or ')} matches "${describeRule({ ...rule, kind: undefined })}"`;
-      return (isExpected(rule) ? warning : report)(
+      return (isFatal(rule) ? error : warning)(
         'unmatched-rule',
         cause,
-        hint ?? 'Correct the name, or remove the rule.',
+        hint ?? `Correct the name, or remove ${rule.isForced ? 'it from the parameters' : 'the rule'}.`,
         rule.place,
       );
     });
@@ -41,7 +41,8 @@ export function unmatchedRules(state: DesiredState, apps: readonly App[]): Diagn
 function suggestFor(rule: Rule, apps: readonly App[]): string | undefined {
   const isOfKind = ({ kind }: App): boolean => kindsOf(rule).includes(kind);
   const namesake = apps.find((app) => app.name === rule.name && !isOfKind(app));
-  if (namesake) return `For the ${namesake.kind} of that name, add "kind: ${namesake.kind}".`;
+  if (namesake)
+    return `For the ${namesake.kind} of that name, ${rule.isForced ? 'write a rule with' : 'add'} "kind: ${namesake.kind}".`;
   return suggestApp(rule.name ?? '', apps.filter(isOfKind));
 }
 

@@ -1,6 +1,6 @@
 // The verdicts that a render goes by. `render`, `diff` and `validate` all begin here, so they fail alike.
 import { type Diagnostic, distinct, Failure, fail, isError } from '../base/diagnostics/diagnostic.js';
-import { misnamedStateFiles, unusedStateFiles } from './passed-over.js';
+import { unusedStateFiles } from './passed-over.js';
 import type { Repository } from './repository.js';
 import { isRendered, type Target } from './target.js';
 import { isSound, type SoundVerdict, type Verdict } from './verdict.js';
@@ -32,7 +32,6 @@ export async function judgeAll(
   const diagnostics = distinct([
     ...verdicts.flatMap((verdict) => verdict.diagnostics),
     ...unusedStateFiles(repository, verdicts),
-    ...misnamedStateFiles(repository),
   ]);
   return { verdicts, diagnostics };
 }

@@ -13,7 +13,7 @@ import { nameOf } from '../base/kube/object.js';
 import { hasAppTurnedOff } from './build/chart-advice.js';
 import { withBases } from './build/kustomization.js';
 import type { Verdicts } from './judge-all.js';
-import { misnamedStateFiles, unbuiltTargets } from './passed-over.js';
+import { unbuiltTargets } from './passed-over.js';
 import type { Repository } from './repository.js';
 import { isRendered, type Target } from './target.js';
 import type { Verdict } from './verdict.js';
@@ -34,7 +34,6 @@ export async function judgeApps(repository: Repository, isRecursive = false): Pr
       'and so are not listed',
     ).map((found): Diagnostic => ({ ...found, severity: 'error' })),
     ...appsTurnedOff(verdicts),
-    ...(isRecursive ? misnamedStateFiles(repository) : []),
   ];
   return { verdicts, diagnostics: distinct(diagnostics) };
 }

@@ -1,11 +1,8 @@
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { type Diagnostic, Failure, warning } from '../base/diagnostics/diagnostic.js';
 import { count, someOf } from '../base/diagnostics/wording.js';
 import { groupBy } from '../base/values.js';
-import { fromHere, realLocation } from '../disk/paths.js';
-import { STATE_FILE } from '../disk/read/state-file.js';
-import { roughText } from '../disk/read/text-file.js';
-import { isStateText, mayBeManifest } from './discover/mentions.js';
+import { realLocation } from '../disk/paths.js';
 import type { Repository } from './repository.js';
 import { type Target, WHY_LEFT_OUT } from './target.js';
 import type { Verdict } from './verdict.js';
@@ -56,28 +53,4 @@ export function unusedStateFiles(repository: Repository, verdicts: readonly Verd
     .stateFiles()
     .filter((file) => !known.has(file) && isMissed(file))
     .map((file) => warning('ignored-state-file', cause, fix, { file }));
-}
-
-/** Once a folder's state file has another name, the one above takes over, and its stopped apps start. */
-export function misnamedStateFiles(repository: Repository): Diagnostic[] {
-  const search = repository.search();
-  const isBesideInput = (file: string, others: readonly string[]): boolean =>
-    others.some((other) => other !== file && mayBeManifest(other)) ||
-    repository.readings.entriesOf(dirname(file)).some((entry) => entry.isDirectory());
-  const { parts, includers } = repository.tree();
-  const misnamed = search.folders
-    .filter(({ path, stateFile }) => stateFile === undefined && !includers.has(path))
-    .flatMap(({ path, files, kustomization }) => {
-      const backups = repository.readings
-        .entriesOf(path)
-        .filter(({ name }) => name.startsWith(`${STATE_FILE}.`));
-      return [...new Set([...files, ...backups.map(({ name }) => join(path, name))])]
-        .filter((file) => !parts.has(file) && isStateText(roughText(file)))
-        .filter((file) => search.covers(file) && (kustomization || isBesideInput(file, files)));
-    })
-    .map(fromHere);
-  if (misnamed.length === 0) return [];
-  const cause = `-R reads only state files that are called ${STATE_FILE}, and so not ${someOf(misnamed)}`;
-  const fix = 'Rename it. If it is only for --state, list it in spec.source.exclude.';
-  return [warning('misnamed-state-file', cause, fix, { file: misnamed[0] })];
 }

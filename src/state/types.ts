@@ -1,5 +1,5 @@
 import type { Place } from '../base/diagnostics/diagnostic.js';
-import type { DataMap } from '../base/values.js';
+import type { DataMap, Path } from '../base/values.js';
 
 export type AppState = 'running' | 'stopped' | 'absent';
 
@@ -33,7 +33,11 @@ export interface Schedule {
   readonly timeZone: string;
 }
 
-export interface Override {
+/** The settings of a stop, which an order or an override may carry. */
+export const STOP_SETTINGS = ['domainMappings', 'wake', 'events'] as const;
+export type StopSettings = Pick<Settings, (typeof STOP_SETTINGS)[number]>;
+
+export interface Override extends StopSettings {
   readonly state: AppState;
   /** While it has this, the override is only planned. */
   readonly from?: string;
@@ -52,7 +56,6 @@ export interface Settings {
   readonly revisions?: { readonly keep?: number };
   readonly reason?: string;
   readonly schedule?: Schedule;
-  readonly override?: Override;
 }
 
 /** An entry of `spec.apps`, as the schema accepts it. */
@@ -62,6 +65,7 @@ export interface RuleFields extends Settings {
   readonly name?: string;
   readonly selector?: string;
   readonly namespace?: string;
+  readonly override?: Override | readonly Override[];
 }
 
 /** An app, as far as rules look at it. */
@@ -73,10 +77,13 @@ export interface AppIdentity {
   readonly labels: DataMap;
 }
 
-export interface Rule extends RuleFields {
+export interface Rule extends Omit<RuleFields, 'override'> {
+  /** Of those in force, the later wins. */
+  readonly overrides: readonly Override[];
   /** Its position in `spec.apps`. Below 0 if it is forced. */
   readonly index: number;
   readonly place: Place;
+  readonly placeOf?: (...path: Path) => Place;
   /** Whether a host added it, as Argo CD's parameters do. It then beats every rule of the file. */
   readonly isForced?: boolean;
   /** Whether the kind, name and labels match. The namespace is checked apart, since it may be unknown. */
@@ -122,4 +129,6 @@ export interface Wish extends Settings {
   readonly rules: readonly Rule[];
   /** The rule that gave `state`. */
   readonly decidedBy?: Rule;
+  /** The override of that rule, if one gave it. */
+  readonly override?: Override;
 }

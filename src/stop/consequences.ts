@@ -9,14 +9,16 @@ export function consequencesOfStop(app: App): string[] {
   const callers = app.callers.map(
     (caller) => `${caller.kind} "${caller.name}" (${formatPlace(caller.place)}) ${fateOf(caller, app)}.`,
   );
-  return [...aboutSeal(app), ...app.caveats.map(({ text }) => `${text}.`), ...callers];
+  return [...whoWakes(app), ...app.caveats.map(({ text }) => `${text}.`), ...callers];
 }
 
-function aboutSeal({ settings, wake, wish }: App): string[] {
-  if (wake !== 'never' || settings?.wake !== 'never') return [];
+function whoWakes({ settings, wake, wish }: App): string[] {
+  if (wake !== 'never')
+    return ['A request from inside the cluster still wakes it. With --wake never, none does.'];
+  if (settings?.wake !== 'never') return ['Nothing wakes it.'];
   if (wish?.wake === 'never') return ['Nothing wakes it: a request gets 504, or 404 at its public URL.'];
   return [
-    'It is sealed, since its template has less than all of the traffic: a request gets 504 rather than run that template.',
+    'It is sealed, since its template has less than all of the traffic: nothing wakes it, and a request gets 504 rather than run that template.',
     'To let requests wake it, add --wake in-cluster.',
   ];
 }

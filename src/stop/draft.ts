@@ -1,9 +1,15 @@
 // The state file between the steps of one order, and the ways in which a step changes its rules.
 import type { DataMap } from '../base/values.js';
-import { editRules, withFields } from '../state/file/edit-rules.js';
+import { editRules, overrideField, withFields } from '../state/file/edit-rules.js';
 import { salvageState } from '../state/file/salvage.js';
 import { kindField, kindsOf, unusedFields, wakeFor } from '../state/rules/kinds.js';
-import type { AppKindName, DesiredState, Rule } from '../state/types.js';
+import {
+  type AppKindName,
+  type DesiredState,
+  type Rule,
+  STOP_SETTINGS,
+  type StopSettings,
+} from '../state/types.js';
 import type { TextFile } from '../yaml/document.js';
 import type { Pattern } from './choose.js';
 
@@ -24,7 +30,7 @@ function draftOf(file: TextFile): Draft {
 }
 
 export function unwritten(fields: Pattern['fields']): Rule {
-  return { ...fields, index: UNWRITTEN, place: {}, matches: () => false };
+  return { ...fields, index: UNWRITTEN, place: {}, overrides: [], matches: () => false };
 }
 
 export function save(file: TextFile, edits: readonly { own: Rule; changes: Changes }[]): Draft {
@@ -49,11 +55,12 @@ export function splitByKind(
   groupsOf: (kinds: readonly AppKindName[]) => AppKindName[][],
 ): Draft {
   if (rules.length === 0) return draft;
-  const narrowed = (fields: DataMap, { wake }: Rule, kinds: readonly AppKindName[]): DataMap =>
+  const narrowed = (fields: DataMap, rule: Rule, kinds: readonly AppKindName[]): DataMap =>
     withFields(fields, {
       kind: kindField(kinds),
-      wake: wakeFor(kinds, wake),
       ...Object.fromEntries(unusedFields(kinds).map((field) => [field, undefined])),
+      ...settingsFor(kinds, rule),
+      override: overrideField(rule.overrides.map((each) => ({ ...each, ...settingsFor(kinds, each) }))),
     });
   return draftOf(
     editRules(draft.file, (written) =>
@@ -63,6 +70,13 @@ export function splitByKind(
       }),
     ),
   );
+}
+
+/** What these kinds make of the settings of a stop. One that they don't take is undefined. */
+export function settingsFor(kinds: readonly AppKindName[], given: StopSettings): StopSettings {
+  const unused = unusedFields(kinds);
+  const settings = STOP_SETTINGS.map((field) => [field, unused.includes(field) ? undefined : given[field]]);
+  return { ...Object.fromEntries(settings), wake: wakeFor(kinds, given.wake) };
 }
 
 export function moveLast(draft: Draft, rules: readonly Rule[]): Draft {

@@ -1,27 +1,27 @@
 import { type Diagnostic, Failure, fail, failsRenderLater, isError } from '../base/diagnostics/diagnostic.js';
 import { SETTING } from '../base/knative/names.js';
-import { groupBy } from '../base/values.js';
 import type { App } from '../kinds/app.js';
 import { holdsAutoscalerSettings } from '../render/autoscaler.js';
 import { type Decided, decide, decideAll } from '../render/decide.js';
 import { emit } from '../render/emit.js';
 import type { Inventory } from '../render/scan.js';
 import { forTarget } from '../render/unmatched.js';
+import { begun } from '../state/calendar/due.js';
 import { stateAt } from '../state/calendar/forecast.js';
 import { newStateFile } from '../state/file/edit-rules.js';
 import { type Salvaged, salvageState } from '../state/file/salvage.js';
+import { holdOf, lasting, staysDown } from '../state/rules/holds.js';
 import { takesField, wakeFor } from '../state/rules/kinds.js';
-import { withRules } from '../state/rules/ranking.js';
+import { isExact, withRules } from '../state/rules/ranking.js';
 import { appKey } from '../state/rules/rule.js';
-import { matchingRules } from '../state/rules/wish.js';
-import type { AppIdentity, DesiredState, Rule } from '../state/types.js';
+import { isFirm, matchingRules, resolve } from '../state/rules/wish.js';
+import { type AppIdentity, type DesiredState, type Rule, STOP_SETTINGS } from '../state/types.js';
 import type { TextFile } from '../yaml/document.js';
 import { appsFoundIn, choose, type FoundApp, type GivenNamespaces } from './choose.js';
-import { firmStretches } from './firm-rules.js';
-import { type Choice, type Order, STOP_SETTINGS } from './order.js';
-import { refuseIgnoredSettings, refuseOpenedStop, refuseOtherState } from './refusals.js';
+import { type Choice, isPlain, liftsHolds, type Order } from './order.js';
+import { refuseHeld, refuseIgnoredSettings, refuseOpenedStop, refuseOtherState } from './refusals.js';
 import { reportOn } from './report.js';
-import { writeOrder } from './write-order.js';
+import { writeOrder } from './write.js';
 
 /** What one target holds. Each is decided apart, as it is rendered. */
 export interface Manifests extends GivenNamespaces {
@@ -67,32 +67,27 @@ export function obey(
   refuseFaultyRules(before, all);
   refuseUselessSettings(order, all);
 
-  const { file: edited, unguardable } = writeOrder({ file, state: before.state }, chosen, candidates, order);
+  const named = chosen.named.filter((app) => passesHold(app, before.state, order));
+  const edited = writeOrder({ file, state: before.state }, { ...chosen, named }, candidates, order).file;
   const after = salvageState(edited);
   refuseFaultyRules(after, all);
 
   const keys = [...new Set(all.map(appKey))];
   const now = decideFor(keys, targets, after.state);
   const then = order.from === undefined ? now : decideFor(keys, targets, stateAt(after.state, order.from));
-  const named = new Set(chosen.named.map(appKey));
-  const isNamed = (app: AppIdentity): boolean => named.has(appKey(app));
+  const namedKeys = new Set(named.map(appKey));
+  const isNamed = (app: AppIdentity): boolean => namedKeys.has(appKey(app));
   for (const app of then.apps.filter(isNamed)) refuseOtherState(app, order);
   // A pattern's settings are of use as long as one of its apps takes them.
   const areAllOpen = then.apps.every(({ wake }) => wake === undefined || wake === 'anyone');
   for (const app of then.apps.filter((each) => areAllOpen || isNamed(each)))
     refuseIgnoredSettings(app, order);
-  const unnamed = all.filter((app) => !isNamed(app));
-  keepFirmStopsClosed(unnamed, targets, before.state, after.state, order);
+  if (isPlain(order))
+    keepFirmStopsClosed(targets, before.state, after.state, (app) =>
+      isNamed(app) ? order.reason : undefined,
+    );
 
-  const report = {
-    order,
-    unguardable,
-    chosen,
-    before: before.state,
-    after: after.state,
-    now: now.apps,
-    next: then.apps,
-  };
+  const report = { order, chosen, before: before.state, after: after.state, now: now.apps, next: then.apps };
   // Argo CD's plugin takes over a folder that gets a state file, so a start of many apps leaves no empty ones.
   const isNeedless = isNew && chosen.named.length === 0 && after.state.rules.length === 0;
   return {
@@ -128,27 +123,32 @@ function decideFor(
   };
 }
 
-/** Looks at each firm stop of these apps as it begins, which may be at a later tick. */
+/** Whether the order goes into this named app's rule. A timed start of a held app is refused, unless it is forced. */
+function passesHold(app: FoundApp, state: DesiredState, order: Order): boolean {
+  const hold = holdOf(state, matchingRules(state, app), app.kind);
+  if (!hold || isPlain(order) || liftsHolds(order)) return true;
+  return order.state === 'running' && refuseHeld(app, hold);
+}
+
+/** Looks at each stop that has a reason, as it is now and as it will last. Only whoever repeats that reason may open it. */
 function keepFirmStopsClosed(
-  apps: readonly FoundApp[],
   targets: readonly Manifests[],
   before: DesiredState,
   after: DesiredState,
-  { now }: Order,
+  reasonGiven: (app: App) => string | undefined,
 ): void {
-  const stops = apps.flatMap((app) =>
-    firmStretches(after, app, now)
-      .filter(({ state, schedule }) => state === 'stopped' && !schedule)
-      .map(({ from }) => ({ key: appKey(app), from })),
-  );
-  for (const [from, begun] of groupBy(stops, (stop) => stop.from)) {
-    const keys = new Set(begun.map(({ key }) => key));
+  if (!before.exact.some(({ reason, overrides }) => reason ?? overrides[0])) return;
+  const inTheEnd = (rule: Rule): Rule => ({ ...rule, overrides: lasting(rule).overrides.map(begun) });
+  for (const view of [(rule: Rule): Rule => rule, inTheEnd]) {
     for (const { inventory, namespace } of targets) {
       const appsUnder = (state: DesiredState): readonly App[] =>
-        decideAll(inventory, Number.isFinite(from) ? stateAt(state, from) : state, { namespace }).apps;
-      const earlier = new Map(appsUnder(before).map((app) => [appKey(app), app]));
-      for (const app of appsUnder(after).filter((each) => keys.has(appKey(each))))
-        refuseOpenedStop(earlier.get(appKey(app)) ?? app, app);
+        decideAll(inventory, withRules(state, state.rules.map(view)), { namespace }).apps;
+      const later = new Map(appsUnder(after).map((app) => [appKey(app), app]));
+      for (const app of appsUnder(before)) {
+        const own = resolve(before, app.wish?.rules.filter(isExact) ?? [], app.kind);
+        if (isFirm(own) && staysDown(own) && !reasonGiven(app)?.includes(own.reason ?? ''))
+          refuseOpenedStop(app, later.get(appKey(app)) ?? app);
+      }
     }
   }
 }

@@ -1,15 +1,15 @@
 import type { Instant } from '../state/calendar/time.js';
-import type { AppKindName, Settings } from '../state/types.js';
-
-/** Settings of a stop that an order may carry. They go into the rule as they are, and stay there. */
-export const STOP_SETTINGS = ['domainMappings', 'wake', 'events'] as const;
+import type { AppKindName, StopSettings } from '../state/types.js';
 
 /** What `kpark stop` or `kpark start` asks for. */
-export interface Order extends Pick<Settings, 'reason' | (typeof STOP_SETTINGS)[number]> {
+export interface Order extends StopSettings {
   readonly state: 'running' | 'stopped';
   readonly now: Instant;
   readonly from?: Instant;
   readonly until?: Instant;
+  readonly reason?: string;
+  /** Lets a timed start run a held app. */
+  readonly force?: boolean;
 }
 
 /** Which apps an order is for. */
@@ -26,4 +26,9 @@ export interface Choice {
 
 export function isPlain({ from, until }: Order): boolean {
   return from === undefined && until === undefined;
+}
+
+/** Whether it may lift the holds of the apps that it names. */
+export function liftsHolds(order: Order): boolean {
+  return order.state === 'running' && (isPlain(order) || order.force === true);
 }

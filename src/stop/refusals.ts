@@ -2,13 +2,25 @@
 import { fail } from '../base/diagnostics/diagnostic.js';
 import { qualifiedName } from '../base/kube/object.js';
 import type { App, Caller } from '../kinds/app.js';
-import type { Wake } from '../state/types.js';
+import type { Wake, Wish } from '../state/types.js';
+import type { FoundApp } from './choose.js';
 import type { Order } from './order.js';
 
 const OPENNESS: Readonly<Record<Wake, number>> = { never: 0, 'in-cluster': 1, anyone: 2 };
 
+export function refuseHeld(app: FoundApp, hold: Wish): never {
+  const { decidedBy: rule, override, reason } = hold;
+  const place = rule?.placeOf?.(override ? 'override' : reason ? 'reason' : 'state');
+  const fix = `Ask whoever stopped it. "kpark start ${app.name}" with no time lifts the hold, and --force runs the app for this time alone.`;
+  return fail('held-app', `"${qualifiedName(app)}" is ${describeHold(hold)}`, fix, place);
+}
+
+export function describeHold({ state, reason }: Wish): string {
+  return `held ${state}${reason ? ` (${reason})` : ''}`;
+}
+
 export function refuseOtherState(app: App, { state }: Order): void {
-  if (app.state === state) return;
+  if ((app.state === 'running') === (state === 'running')) return;
   const fix = 'Edit the state file by hand; "kpark list" shows the rule that decides.';
   fail('bad-state', `"${qualifiedName(app)}" would still be ${app.state}`, fix, placeOfRule(app));
 }
@@ -20,7 +32,7 @@ export function refuseIgnoredSettings(app: App, { domainMappings, events }: Orde
   fail('bad-usage', cause, 'Leave that out, or pass --wake in-cluster or --wake never.');
 }
 
-/** A pattern's settings reach an app whose firm rule says only that it is stopped. */
+/** An order's settings reach even an app whose own rule stops it for a reason. */
 export function refuseOpenedStop(was: App, is: App): void {
   if (!was.wake || !is.wake || is.wake === 'never') return;
   const count = ({ callers }: App, fate: Caller['fate']): number =>
@@ -32,7 +44,7 @@ export function refuseOpenedStop(was: App, is: App): void {
     ...(count(was, 'paused') > 0 ? ['events: pause'] : []),
   ];
   const cause = `this would let more requests wake "${qualifiedName(was)}", which has a stop of its own (${was.wish?.reason})`;
-  const fix = `To keep it as it is, first put {${settings.join(', ')}} in this rule. To open it, name it in a stop of its own.`;
+  const fix = `To keep it as it is, put {${settings.join(', ')}} in this rule, and don't name it. To open it, name it in a stop whose --reason repeats that one.`;
   fail('stop-would-open', cause, fix, placeOfRule(was));
 }
 

@@ -3,22 +3,22 @@
 import { count } from '../base/diagnostics/wording.js';
 import { isPresent } from '../base/values.js';
 import type { App } from '../kinds/app.js';
-import { courseOf, type Stretch, timesOf } from '../state/calendar/course.js';
+import { courseOf } from '../state/calendar/course.js';
 import { nextChange } from '../state/calendar/forecast.js';
 import { formatTime } from '../state/calendar/time.js';
-import { appKey, describeRule } from '../state/rules/rule.js';
+import { holdOf } from '../state/rules/holds.js';
+import { appKey, describeOverride, describeRule } from '../state/rules/rule.js';
 import { matchingRules, wishFor } from '../state/rules/wish.js';
 import type { DesiredState } from '../state/types.js';
-import { type Chosen, type FoundApp, kindFlags } from './choose.js';
+import { type Chosen, kindFlags } from './choose.js';
 import { consequencesOfStop } from './consequences.js';
 import { describeCourse } from './headline.js';
 import { isPlain, type Order } from './order.js';
+import { describeHold } from './refusals.js';
 
 export interface OrderOutcome {
   readonly order: Order;
   readonly chosen: Chosen;
-  /** Apps whose own rules kept the order from being written as a pattern. */
-  readonly unguardable: readonly FoundApp[];
   readonly before: DesiredState;
   readonly after: DesiredState;
   /** The chosen apps as they now render. */
@@ -31,17 +31,15 @@ export function reportOn(report: OrderOutcome): string[] {
   const present = new Map(report.now.map((app) => [appKey(app), app]));
   const aboutApps = report.next.flatMap((app) => {
     const notes = [
-      ...cancellations(app, report),
+      removedOverrides(app, report),
+      aboutHold(app, report),
       wasAbsent(app, report),
       strongerRule(app, report),
       ...(report.order.state === 'stopped' && app.state === 'stopped' ? consequencesOfStop(app) : []),
     ].filter(isPresent);
     return [headline(present.get(appKey(app)) ?? app, app, report), ...notes.map((note) => `  ${note}`)];
   });
-  return [
-    ...aboutApps,
-    ...[ruleForEach(report), otherKinds(report), takesPruning(report), takesTick(report)].filter(isPresent),
-  ];
+  return [...aboutApps, ...[otherKinds(report), takesPruning(report), takesTick(report)].filter(isPresent)];
 }
 
 function headline(present: App, app: App, { order, before, after }: OrderOutcome): string {
@@ -52,26 +50,25 @@ function headline(present: App, app: App, { order, before, after }: OrderOutcome
   return `${describeRule({ kind, name, namespace })}: ${describeCourse(course, states, order)}`;
 }
 
-/** What was to happen to the app, and now won't. */
-function cancellations(app: App, { order, before, after }: OrderOutcome): string[] {
-  const [rulesBefore, rulesAfter] = [matchingRules(before, app), matchingRules(after, app)];
-  const cuts = [...rulesBefore, ...rulesAfter].flatMap(timesOf);
-  const was = courseOf(before, rulesBefore, app, order.now, cuts);
-  const is = courseOf(after, rulesAfter, app, order.now, cuts);
-  const notes = rulesBefore.flatMap(({ index, override }) => {
-    const decided = (stretch: Stretch): boolean =>
-      Boolean(stretch.wish.override) && stretch.wish.decidedBy?.index === index;
-    const isCancelled = was.some(
-      (stretch, at) => decided(stretch) && is[at]?.wish.override?.state !== stretch.state,
-    );
-    return override?.from && isCancelled
-      ? `This cancels the plan to have it ${override.state} from ${override.from}.`
-      : [];
-  });
+function removedOverrides(app: App, { order, before, after }: OrderOutcome): string | undefined {
+  const overridesIn = (state: DesiredState): string[] =>
+    matchingRules(state, app).flatMap(({ overrides }) => overrides.map(describeOverride));
+  const removed = overridesIn(before).filter((each) => !overridesIn(after).includes(each));
+  if (!isPlain(order) || removed.length === 0) return undefined;
+  return `This removes ${count(removed.length, 'override')}: ${removed.join(', ')}.`;
+}
 
-  const isHeld = (course: readonly Stretch[]): boolean => course.at(-1)?.wish.override?.state === 'stopped';
-  const liftsHold = order.until !== undefined && notes.length === 0 && isHeld(was) && !isHeld(is);
-  return liftsHold ? ['This lifts its held stop, which does not come back when the time is up.'] : notes;
+function aboutHold(app: App, report: OrderOutcome): string | undefined {
+  const [was, is] = [report.before, report.after].map((state) =>
+    holdOf(state, matchingRules(state, app), app.kind),
+  );
+  if (!isNamed(app, report)) return undefined;
+  if (is) return `It is ${describeHold(is)}. Only "kpark start ${app.name}" with no time lifts that.`;
+  return was && `This lifts its hold${was.reason ? ` (${was.reason})` : ''}.`;
+}
+
+function isNamed(app: App, { chosen }: OrderOutcome): boolean {
+  return chosen.named.some((named) => appKey(named) === appKey(app));
 }
 
 function wasAbsent(app: App, { before, chosen }: OrderOutcome): string | undefined {
@@ -81,10 +78,11 @@ function wasAbsent(app: App, { before, chosen }: OrderOutcome): string | undefin
 }
 
 /** An order for many apps writes one rule, which others may beat, now or at a later tick. */
-function strongerRule(app: App, { order, chosen, after }: OrderOutcome): string | undefined {
-  if (chosen.named.some((named) => appKey(named) === appKey(app))) return undefined;
+function strongerRule(app: App, report: OrderOutcome): string | undefined {
+  const { order, after } = report;
+  if (isNamed(app, report)) return undefined;
   // An app that no rule decides yet is passed over only for its own planned override.
-  const rule = app.wish?.decidedBy ?? app.wish?.rules.findLast(({ override }) => override);
+  const rule = app.wish?.decidedBy ?? app.wish?.rules.findLast(({ overrides }) => overrides.length > 0);
   const remedy = `Name the app to ${order.state === 'stopped' ? 'stop' : 'start'} it all the same.`;
   if (rule && app.state !== order.state) {
     const reason = app.wish?.reason ? ` (${app.wish.reason})` : '';
@@ -95,12 +93,6 @@ function strongerRule(app: App, { order, chosen, after }: OrderOutcome): string 
   return change && change.state === 'running'
     ? `A stronger rule will start it at ${formatTime(change.at)}. Name the app to keep it stopped.`
     : undefined;
-}
-
-function ruleForEach({ unguardable: [app], order }: OrderOutcome): string | undefined {
-  if (!app) return undefined;
-  const lacking = order.reason === undefined ? '' : ', without the reason';
-  return `One rule for all would beat the own rule of "${app.name}". So each app without such a rule got its own${lacking}, and apps that come later are left out.`;
 }
 
 function otherKinds({ chosen }: OrderOutcome): string | undefined {
@@ -119,8 +111,8 @@ function takesPruning({ order, next }: OrderOutcome): string | undefined {
     : undefined;
 }
 
-function takesTick({ order }: OrderOutcome): string | undefined {
-  if (isPlain(order)) return undefined;
+function takesTick({ order, before, after }: OrderOutcome): string | undefined {
+  if (isPlain(order) || JSON.stringify(before.rules) === JSON.stringify(after.rules)) return undefined;
   const times = [order.from, order.until].filter(isPresent).map(formatTime);
   return `This takes a tick: nothing changes at ${times.join(' or ')} until "kpark tick" runs and its edit is committed.`;
 }

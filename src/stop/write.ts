@@ -2,18 +2,57 @@
 import { fail } from '../base/diagnostics/diagnostic.js';
 import { courseOf } from '../state/calendar/course.js';
 import { ruleAt } from '../state/calendar/due.js';
-import { saysSomething, withFields } from '../state/file/edit-rules.js';
-import { DEFAULT_KIND, kindField, kindsOf, unusedFields, wakeFor } from '../state/rules/kinds.js';
+import { overrideField, saysSomething, withFields } from '../state/file/edit-rules.js';
+import { holdOf } from '../state/rules/holds.js';
+import { DEFAULT_KIND, kindField, kindsOf } from '../state/rules/kinds.js';
 import { isExact } from '../state/rules/ranking.js';
-import { matchingRules, resolve } from '../state/rules/wish.js';
-import type { AppKindName, DesiredState, Rule } from '../state/types.js';
-import type { FoundApp, Pattern } from './choose.js';
-import { type Changes, type Draft, moveLast, save, splitByKind, UNWRITTEN, unwritten } from './draft.js';
-import { isPlain, type Order, STOP_SETTINGS } from './order.js';
-import { editFor, type Situation } from './policy.js';
+import { inForce, isFirm, matchingRules, STARTED_BY_HAND } from '../state/rules/wish.js';
+import { type AppKindName, type DesiredState, type Rule, STOP_SETTINGS, type Wish } from '../state/types.js';
+import type { Chosen, FoundApp, Pattern } from './choose.js';
+import {
+  type Changes,
+  type Draft,
+  moveLast,
+  save,
+  settingsFor,
+  splitByKind,
+  UNWRITTEN,
+  unwritten,
+} from './draft.js';
+import { isPlain, type Order } from './order.js';
+import { editFor } from './policy.js';
 
-/** Each app gets a rule of its own. `candidates` are all the apps of the input. */
-export function writeNamed(
+/** `candidates` are all the apps of the input. */
+export function writeOrder(
+  start: Draft,
+  { patterns, named }: Pick<Chosen, 'patterns' | 'named'>,
+  candidates: readonly FoundApp[],
+  order: Order,
+): Draft {
+  // Patterns come first, so that each name's rule is worked out with them in view.
+  let draft = start;
+  for (const pattern of patterns) {
+    const written = writePattern(draft, pattern, order);
+    const yielding = isPlain(order) ? pattern.apps.filter((app) => givesWay(written.state, app, order)) : [];
+    draft = writeNamed(written, yielding, candidates, { state: order.state, now: order.now });
+  }
+  return writeNamed(draft, named, candidates, order);
+}
+
+/** Whether an order for many apps is also made of this app's own rule: that would beat it, and nobody has said why. */
+function givesWay(state: DesiredState, app: FoundApp, order: Order): boolean {
+  const own = matchingRules(state, app).filter(isExact);
+  const opposite = order.state === 'stopped' ? 'running' : 'stopped';
+  const isInTheWay = (rule: Rule): boolean =>
+    rule.reason === STARTED_BY_HAND ||
+    (rule.state === opposite && !rule.schedule) ||
+    // One without an end would keep the app off its schedule, even if it agrees.
+    inForce(rule).some((each) => each.state === opposite || !each.until);
+  return own.some(isInTheWay) && !courseOf(state, own, app, order.now).some(({ wish }) => isFirm(wish));
+}
+
+/** Each app gets a rule of its own. */
+function writeNamed(
   draft: Draft,
   apps: readonly FoundApp[],
   candidates: readonly FoundApp[],
@@ -21,25 +60,39 @@ export function writeNamed(
 ): Draft {
   if (apps.length === 0) return draft;
   const namesakesOf = (app: FoundApp): FoundApp[] => candidates.filter(({ name }) => name === app.name);
-  const { file, state } = separateKinds(draft, apps, candidates);
+  const { file, state } = separateKinds(draft, apps, namesakesOf);
 
   const edits = apps.map((app) => {
     const own = ownRuleOf(app, namesakesOf(app), state);
-    const changes = changesFor(situationOf(state, own, [app], order));
+    const hold = holdOf(state, matchingRules(state, app), app.kind);
+    // A stop only ends a forced start of an absent app.
+    const changes =
+      hold?.state === 'absent' && order.state === 'stopped'
+        ? { override: overrideField(own.overrides.filter((each) => each.state === 'absent')) }
+        : changesFor(state, own, [app], { ...order, reason: reasonUnder(hold, order) });
     if (own.index === UNWRITTEN && saysSomething(withFields({}, changes))) refuseSecondRule(state, own, app);
     return { own, changes };
   });
   return save(file, edits);
 }
 
+/** A further stop adds to a hold's reason, and never replaces it. */
+function reasonUnder(hold: Wish | undefined, { state, reason }: Order): string | undefined {
+  if (state === 'running' || !hold?.reason) return reason;
+  // The order removes the override that has the reason.
+  if (!reason) return hold.override && hold.reason;
+  if (reason.includes(hold.reason)) return reason;
+  return hold.reason.includes(reason) ? hold.reason : `${hold.reason}; ${reason}`;
+}
+
 /** Splits each app's own rule, if that is also for a namesake of another kind. */
-export function separateKinds(
+function separateKinds(
   draft: Draft,
   apps: readonly FoundApp[],
-  candidates: readonly FoundApp[],
+  namesakesOf: (app: FoundApp) => readonly FoundApp[],
 ): Draft {
   const shared = apps.flatMap((app) => {
-    const namesakes = candidates.filter(({ name }) => name === app.name);
+    const namesakes = namesakesOf(app);
     const own = ownRuleOf(app, namesakes, draft.state);
     return namesakes.filter((other) => other.kind !== app.kind && own.matches(other)).map(() => own);
   });
@@ -47,7 +100,7 @@ export function separateKinds(
 }
 
 /** All the apps get one rule, unless their kinds have one each. A new one is the last and strongest pattern. */
-export function writePattern(draft: Draft, { fields, apps }: Pattern, order: Order): Draft {
+function writePattern(draft: Draft, { fields, apps }: Pattern, order: Order): Draft {
   const kinds = kindsOf(fields);
   const isWanted = (kind: AppKindName): boolean => kinds.includes(kind);
   const isSame = (rule: Rule): boolean =>
@@ -72,7 +125,7 @@ export function writePattern(draft: Draft, { fields, apps }: Pattern, order: Ord
     .filter(({ own, its }) => its.length > 0 || !own.schedule)
     .map(({ own, its }) => {
       const statesKind = order.state === 'stopped' && own.kind === undefined && fields.kind !== undefined;
-      const changes = changesFor(situationOf(state, own, its, order));
+      const changes = changesFor(state, own, its, order);
       return { own, changes: { ...(statesKind && { kind: DEFAULT_KIND }), ...changes } };
     });
   return save(file, edits);
@@ -85,53 +138,40 @@ export function writePattern(draft: Draft, { fields, apps }: Pattern, order: Ord
 function outranked(state: DesiredState, isOwn: (rule: Rule) => boolean, apps: readonly FoundApp[]): Rule[] {
   const lastRival = apps
     .flatMap((app) => matchingRules(state, app))
-    .filter((rule) => !isExact(rule) && !isOwn(rule) && (rule.state ?? rule.schedule ?? rule.override))
+    .filter((rule) => !isExact(rule) && !isOwn(rule) && (rule.state ?? rule.schedule ?? rule.overrides[0]))
     .reduce((last, { index }) => Math.max(last, index), UNWRITTEN);
   return state.patterns
     .filter((rule) => isOwn(rule) && rule.index < lastRival)
     .filter(({ schedule, visibility, scale, revisions }) => !(schedule ?? visibility ?? scale ?? revisions));
 }
 
-function situationOf(state: DesiredState, own: Rule, apps: readonly FoundApp[], order: Order): Situation {
+function changesFor(state: DesiredState, own: Rule, apps: readonly FoundApp[], order: Order): Changes {
   // A stronger rule wins whatever this one says.
   const isWeaker = (rule: Rule): boolean =>
     isExact(own) ? rule !== own : !isExact(rule) && (own.index === UNWRITTEN || rule.index < own.index);
   const beneath = apps.map((app) => ({ app, weaker: matchingRules(state, app).filter(isWeaker) }));
   // A stop that came with the input takes no settings from here, unless a rule here gives the state too.
   const mustSayState = order.state === 'stopped' && STOP_SETTINGS.some((field) => order[field]);
-  return {
-    order,
+  const settings = settingsFor(kindsOf(own), order);
+  const { overrides, ...stated } = editFor({
+    order: { ...order, ...settings },
     own,
-    stretches: (edit) =>
-      beneath.flatMap(({ app, weaker }) => courseOf(state, [...weaker, { ...own, ...edit }], app, order.now)),
-    prospects: (edit, at) =>
+    courses: (edit, at) =>
       beneath.map(({ app, weaker }) => {
-        const rules = [...weaker, { ...own, ...edit }].map((rule) =>
-          at === undefined ? rule : ruleAt(rule, at),
-        );
-        const wish = resolve(state, rules, app.kind);
-        return { ...wish, state: wish.state ?? (mustSayState ? 'running' : app.unruled) };
+        const rules = [...weaker, { ...own, ...edit }].map((rule) => (at ? ruleAt(rule, at) : rule));
+        return courseOf(state, rules, mustSayState ? { ...app, unruled: 'running' } : app, order.now);
       }),
-  };
-}
-
-function changesFor(situation: Situation): Changes {
-  const kinds = kindsOf(situation.own);
-  const unused = unusedFields(kinds);
-  const order = { ...situation.order, wake: wakeFor(kinds, situation.order.wake) };
-  const { override, ...stated } = editFor(situation);
-  const settings = STOP_SETTINGS.filter((field) => !unused.includes(field))
-    .map((field) => [field, order[field]])
-    .filter(([, value]) => value !== undefined);
+  });
+  // A plain order's settings stay in the rule, for the next stop too. A timed one's are in its override.
   return {
     ...stated,
-    ...Object.fromEntries(settings),
-    override: override && withFields({}, { ...override }),
+    ...(isPlain(order) && withFields({}, { ...settings })),
+    override: overrideField(overrides),
   };
 }
 
 /** The app's strongest exact rule, unless that is also for its namesake in another namespace. */
-export function ownRuleOf(app: FoundApp, namesakes: readonly FoundApp[], state: DesiredState): Rule {
+function ownRuleOf(app: FoundApp, namesakes: readonly FoundApp[], state: DesiredState): Rule {
   const { kind, name, namespace, namesNamespace } = app;
   const isElsewhereToo = namesakes.some((other) => other.kind === kind && other.namespace !== namespace);
   const rule = matchingRules(state, app).findLast(isExact);

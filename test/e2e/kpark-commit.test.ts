@@ -417,6 +417,42 @@ describe('the form', () => {
     ]);
   });
 
+  test('and all other routine work leave a held app stopped and sealed, and show who holds it and why', async () => {
+    const remote = deployed({ 'apps/shop/kpark.yaml': ASLEEP, ...manifestsOf(['shop', 'blog']) });
+    const reason = 'INC-42\n::error::do not ##[group]start\u001b[0Ksection_start:1:a\r';
+    const hold = ['stop', 'shop', '--wake=never', `--reason=${reason}`];
+    output(await remote.job(hold, { GIT_AUTHOR_NAME: 'on ##[call]' }));
+    const sealed = remote.show('rendered/shop/shop.yaml');
+
+    for (const day of ['04', '05', '06', '07', '08', '09', '10']) {
+      const at = (hour) => `--now=2027-01-${day}T${hour}:05Z`;
+      output(await remote.job(['tick', '-R', at('08')]));
+      const wake = day < '07' ? ['form', at('09')] : ['start', 'shop', '--for=3d', at('09')];
+      const { status, stderr } = await remote.job(wake, FILLED);
+      expect([status, stderr]).toEqual([
+        2,
+        expect.stringMatching(/INC-42.*stopped by on \[call\], in commit/s),
+      ]);
+      expect(stderr).not.toMatch(/^\s*::|##\[|[^\P{Cc}\n]/mu);
+      output(await remote.job(['form', at('10')], { ...FILLED, FORM_ACTION: 'stop' }));
+      output(await remote.job(['start', '--all', ...(day < '07' ? ['--for=12h'] : []), at('11')]));
+      output(await remote.job(['tick', '-R', at('19')]));
+      expect(remote.show('rendered/shop/shop.yaml')).toBe(sealed);
+    }
+    expect(overridesIn(remote)).toEqual([{ state: 'stopped', reason: reason.trim() }]);
+    expect(await remote.job(['form', '--force'], FILLED)).toMatchObject({ status: 2 });
+
+    output(await remote.job(['start', 'shop', '--now=2027-01-11T07:00Z']));
+    for (const [time, state] of [
+      ['09', 'running'],
+      ['20', 'stopped'],
+    ]) {
+      output(await remote.job(['tick', '-R', `--now=2027-01-11T${time}:00Z`]));
+      expect(remote.states().shop).toBe(state);
+    }
+    expectRenderedFromItsSources(remote);
+  }, 300_000);
+
   test('refuses all but one app under its path, for a limited time, with a reason', async () => {
     const { job, log } = deployed({ ...team('shop'), ...team('production') });
     const [before, trap] = [log(), join(folder(), 'ran')];

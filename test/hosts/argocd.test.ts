@@ -82,18 +82,16 @@ describe('parameters', () => {
     expect(result.stderr).not.toContain('hunter2');
   });
 
-  test('an app that matches nothing warns, and the rest is rendered', () => {
-    expect(
-      plugin('generate', unpacked(), [
-        { name: 'start', array: ['previw'] },
-        { name: 'stop', array: ['preview'] },
-      ]),
-    ).toEqual({
-      status: 0,
-      stdout: expect.stringContaining(STOPPED),
-      stderr: expect.stringMatching(/warning\[unmatched-rule\].*previw/),
-    });
-  });
+  test.each(['stop', 'start'])(
+    'a name in %s that matches nothing fails, whatever the state file says',
+    (name) => {
+      const lenient = 'apiVersion: kpark.dev/v1\nkind: DesiredState\nspec: {unmatched: ignore}\n';
+      for (const cwd of [unpacked(), unpacked({ 'app/kpark.yaml': lenient })])
+        expect(plugin('generate', cwd, [{ name, array: ['previw'] }])).toEqual(
+          refusal('Did you mean "preview"?'),
+        );
+    },
+  );
 
   test('a state file called "-" is a file, not stdin', () => {
     const cwd = unpacked({ 'app/-': STATE.replace('stopped', 'running') });

@@ -7,8 +7,8 @@ import { renderText, stateFile } from '../support/manifests.js';
 
 const samples = join(root, 'fixtures/released');
 
-// The jobs' tests open the whole repositories in `outputs`.
-const names = readdirSync(samples).filter((name) => name !== 'outputs');
+// The jobs' tests open the whole repositories in `outputs`, and the state's tests the `state-files`.
+const names = readdirSync(samples).filter((name) => !['outputs', 'state-files'].includes(name));
 
 test.each(names)('%s starts again, also by way of a seal', (name) => {
   const [sources, stored] = ['source', 'rendered'].map((part) => readTree(join(samples, name, part)));

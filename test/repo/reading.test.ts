@@ -52,20 +52,6 @@ test("a deployed target that turns into a link, which no search follows, doesn't
   expect(repository.render()).toMatchObject({ status: 2, errors: ['stranded-app'] });
 });
 
-test.each(['kpark.staging.yaml', 'state.yaml'])('a state file that is renamed %s is named', (name) => {
-  const repository = renderedRepository({
-    'kpark.yaml': NO_RULES,
-    'blog/blog.yaml': app('blog'),
-    'staging/kpark.yaml': STOPS_WEB,
-    'staging/web.yaml': app('web'),
-  });
-  repository.move('staging/kpark.yaml', `staging/${name}`);
-  for (const result of [repository.render(), repository.run('validate', '-R')]) {
-    expect(result).toMatchObject({ status: 0, warnings: ['misnamed-state-file'] });
-    expect(result.stderr).toContain(`staging/${name}`);
-  }
-});
-
 test.each([
   ['a plain folder', {}],
   ['a kustomization that lists its file', { 'blog/kustomization.yaml': kustomization(['more/web.yaml']) }],

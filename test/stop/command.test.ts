@@ -31,7 +31,7 @@ test('stop creates the state file, and start takes the rule out again', () => {
   expect(run('stop', 'web', 'pr-1', '--reason', 'Idle: # for now')).toMatchObject({
     status: 0,
     stdout: expect.stringMatching(
-      /^web: stopped\npr-1: stopped\n.*setup autoscaler --apply.*\nWrote kpark.yaml/,
+      /^web: stopped\n.*held.*\n.*wakes.*\npr-1: stopped\n(.*\n){2}.*setup autoscaler --apply.*\nWrote kpark.yaml/,
     ),
     stderr: '',
   });
@@ -263,13 +263,19 @@ describe('on a schedule', () => {
     expect(rules()[1].override).toEqual({ state: 'running', until: expected });
   });
 
-  test('each override replaces the last', () => {
+  test('one override is a map, and several are a list', () => {
     const { run, rules } = project(stateFile([scheduled('stopped')]));
     run('start', 'pr-1', '--for', '2h', '--reason', 'Demo', '--now', NIGHT);
     expect(rules()[1].override).toEqual({ state: 'running', until: '2027-01-05T00:00:00Z', reason: 'Demo' });
     run('stop', 'pr-1', '--until', '2027-01-06T10:00+01:00', '--now', NIGHT);
     expect(rules().slice(1)).toEqual([
-      { name: 'pr-1', override: { state: 'stopped', until: '2027-01-06T09:00:00Z' } },
+      {
+        name: 'pr-1',
+        override: [
+          expect.objectContaining({ reason: 'Demo' }),
+          { state: 'stopped', until: '2027-01-06T09:00:00Z' },
+        ],
+      },
     ]);
   });
 });

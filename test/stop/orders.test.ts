@@ -13,6 +13,7 @@ const OFFICE = {
   state: 'running',
   schedule: { start: '0 8 * * *', stop: '0 19 * * *' },
 };
+const WAKES = '  A request from inside the cluster still wakes it. With --wake never, none does.';
 const withRules = (rules, apps = APPS) => repository(apps, stateFile(rules));
 
 test('an app that came stopped is sealed all the same', () => {
@@ -86,7 +87,9 @@ describe('many apps at once', () => {
       'web: still running',
       '  The rule "web" on line 8 decides (Launch). Name the app to stop it all the same.',
       'pr-1: stopped',
+      WAKES,
       'pr-2: stopped',
+      WAKES,
     ]);
     expect([repo.rules()[1], repo.findings()]).toEqual([{ name: 'pr-1', scale: { min: 1 } }, []]);
   });
@@ -149,7 +152,7 @@ describe('kinds', () => {
 
   test('a name finds its kind', () => {
     const repo = withRules([], MIXED);
-    expect(repo.run('stop llm').lines).toEqual(['InferenceService llm: stopped']);
+    expect(repo.run('stop llm').lines).toEqual(['InferenceService llm: stopped', '  Nothing wakes it.']);
     expect(repo.rules()).toEqual([{ name: 'llm', kind: 'InferenceService', state: 'stopped' }]);
   });
 
@@ -157,6 +160,7 @@ describe('kinds', () => {
     const repo = withRules([], MIXED);
     expect(repo.run('stop ranker').lines).toEqual([
       'ranker: stopped',
+      WAKES,
       expect.stringContaining('--kind InferenceService'),
     ]);
     repo.run('stop ranker --kind inferenceservice');
@@ -209,6 +213,7 @@ describe('planning ahead', () => {
     const repo = withRules([]);
     expect(repo.run(`stop web --from ${FRIDAY} --for 2d`).lines).toEqual([
       `web: running now. From ${FRIDAY}: stopped until 2027-01-10T18:00:00Z`,
+      WAKES,
       expect.stringContaining('takes a tick'),
     ]);
     expect([repo.tick('2027-01-08T17:59Z'), repo.stopped()]).toEqual([[], []]);
@@ -224,10 +229,10 @@ describe('planning ahead', () => {
     expect(refusal(() => repo.run(`stop web --from ${FRIDAY}`))).toBe('domain-mapping');
   });
 
-  test('the next order cancels a planned one, and says so', () => {
+  test('a plain order cancels a planned one, and says so', () => {
     const repo = withRules([]);
     repo.run(`stop web --from ${FRIDAY}`);
-    expect(repo.run('start web').printed).toContain(`cancels the plan to have it stopped from ${FRIDAY}`);
+    expect(repo.run('start web').printed).toContain(`removes 1 override: stopped from ${FRIDAY}`);
     expect(repo.rules()).toEqual([]);
   });
 
@@ -241,19 +246,15 @@ describe('planning ahead', () => {
     });
   });
 
-  test('a planned start never lifts a held stop early', () => {
+  test('a planned start ends a stop then, and hands the app back to its schedule', () => {
     const repo = withRules([OFFICE]);
     repo.run('stop pr-1');
-    expect(refusal(() => repo.run('start pr-1 --from 2027-01-05T06:00Z'))).toBe('override-in-force');
-    repo.run('start pr-1 --from 2027-01-05T10:00Z');
-    expect(repo.rules()[1].override).toEqual({ state: 'stopped', until: '2027-01-05T10:00:00Z' });
-  });
-
-  test('start --for says when it lifts a held stop', () => {
-    const repo = withRules([OFFICE]);
-    expect(repo.run('start pr-1 --for 2h').printed).not.toContain('held stop');
-    repo.run('stop pr-1');
-    expect(repo.run('start pr-1 --for 2h').printed).toContain('lifts its held stop');
+    repo.run('start pr-1 --from 2027-01-05T06:00Z');
+    const stoppedAt = (now) => repo.tick(now) && repo.stopped().includes('pr-1');
+    expect(['05T05:59', '05T06:00', '05T12:00', '05T20:00'].map((at) => stoppedAt(`2027-01-${at}Z`))).toEqual(
+      [true, false, false, true],
+    );
+    expect(repo.rules()).toHaveLength(1);
   });
 
   test('without a start in the schedule, kpark start runs the app until the next stop', () => {
@@ -269,73 +270,110 @@ describe('planning ahead', () => {
   });
 });
 
-describe('a rule with a reason', () => {
-  const at = (hour) => `2027-01-04T${hour}:00:00Z`;
-  const INCIDENT = { name: 'web', state: 'stopped', reason: 'Leak' };
-  const ALL_STOPPED = { name: '*', state: 'stopped' };
+const at = (hour) => `2027-01-04T${hour}:00:00Z`;
 
-  test.each([[INCIDENT], [{ name: 'web', state: 'absent' }]])(
-    '%j stands through a timed start of all, and is as it was afterwards',
-    (rule) => {
-      const repo = withRules([rule, ALL_STOPPED]);
-      expect(repo.run('start --all --for 2h').lines[0]).toBe(`web: still ${rule.state}`);
-      expect(repo.rules()[0]).toEqual({ ...rule, override: { state: rule.state, until: at(14) } });
-      expect(repo.apps()[0].wish.reason).toBe(rule.reason);
-      repo.tick(at(14));
-      expect(repo.rules()).toEqual([rule, ALL_STOPPED]);
+describe('timed orders', () => {
+  test('add up, the later winning, and one override is a map', () => {
+    const repo = withRules([{ name: '*', state: 'stopped' }]);
+    repo.run('start web --for 8h');
+    repo.run('stop web --for 2h');
+    repo.run('start web --for 1h');
+    expect(repo.rules()[1].override).toHaveLength(3);
+    const stateAt = (hour) => repo.tick(at(hour)) && repo.apps()[0].state;
+    expect([12, 13, 14].map(stateAt)).toEqual(['running', 'stopped', 'running']);
+    expect(repo.rules()[1].override).toEqual({ state: 'running', until: at(20) });
+  });
+
+  test('leave no trace, of their settings either', () => {
+    const repo = withRules([{ name: 'web', state: 'stopped' }]);
+    const before = repo.text();
+    repo.run('stop web --for 5h --wake never --reason Move');
+    expect(repo.run('stop web --for 1h').apps).toMatchObject([{ wake: 'never', wish: { reason: 'Move' } }]);
+    repo.tick(NIGHT);
+    expect(repo.text()).toBe(before);
+  });
+
+  test("don't pile up when one is renewed", () => {
+    const repo = withRules([{ name: '*', state: 'stopped' }]);
+    for (const hour of [12, 13, 14]) repo.run('start pr-1 --for 3h', at(hour));
+    expect(repo.rules()[1].override).toEqual({ state: 'running', until: at(17) });
+  });
+
+  test('are removed by a plain one, which says so', () => {
+    const repo = withRules([]);
+    repo.run('stop web --for 2h');
+    repo.run('start web --for 1h');
+    expect(repo.run('stop web').lines[1]).toBe(
+      `  This removes 2 overrides: stopped until ${at(14)}, running until ${at(13)}.`,
+    );
+    expect(repo.rules()).toEqual([{ name: 'web', state: 'stopped' }]);
+  });
+});
+
+describe.each([
+  ['its state', [{ name: 'web', state: 'stopped', reason: 'Leak' }]],
+  [
+    'an override',
+    [
+      { ...OFFICE, selector: '!env' },
+      { name: 'web', override: { state: 'stopped', reason: 'Leak' } },
+    ],
+  ],
+  ['absence', [{ name: 'web', state: 'absent', reason: 'Leak' }]],
+])('an app that is held by %s', (_, rules) => {
+  test.each(['--for 2h', `--from ${at(15)}`])('refuses start %s, and shows why', (time) => {
+    const { diagnostics } = attempt(() => withRules(rules).run(`start web ${time}`));
+    expect(diagnostics).toMatchObject([{ code: 'held-app', message: expect.stringContaining('Leak') }]);
+  });
+
+  test.each(['stop web', 'stop web --for 1h --wake anyone --reason Demo', `stop web --from ${at(15)}`])(
+    'is left as it is by %s',
+    (words) => {
+      const repo = withRules(rules);
+      expect(repo.run(words).printed).toMatch(/It is held \w+ \(Leak\)/);
+      expect(repo.rules()).toEqual(rules);
     },
   );
 
-  test('stands though its app is outside the input', () => {
-    const repo = withRules([{ ...INCIDENT, name: 'elsewhere' }]);
-    repo.run('start --all --for 2h');
-    expect(repo.rules()[0].override).toEqual({ state: 'stopped', until: at(14) });
+  test('runs for the time of a forced start, and is then held again', () => {
+    const repo = withRules(rules);
+    expect(repo.run('start web --for 2h --force').apps).toMatchObject([{ state: 'running' }]);
+    repo.tick(at(14));
+    expect(repo.rules()).toEqual(rules);
   });
 
-  test('outlasts a start that was planned for all, and loses its guard with that', () => {
-    const repo = withRules([]);
-    repo.run(`start --all --from ${at(15)}`);
-    expect(repo.run('stop web --reason Leak').lines).toEqual([
-      'web: stopped',
-      expect.stringContaining(at(15)),
-    ]);
-    repo.tick(at(16));
-    expect(repo.stopped()).toEqual(['web']);
-    repo.run('start --all');
-    expect(repo.rules()).toEqual([INCIDENT]);
-  });
-
-  test('can be given an end while it is guarded', () => {
-    const repo = withRules([INCIDENT]);
-    repo.run('start --all --for 2h');
-    repo.run(`start web --from ${at(18)}`);
-    expect([17, 18].map((hour) => repo.tick(at(hour)) && repo.stopped())).toEqual([['web'], []]);
-  });
-
-  test('is not left to a pattern when a short start of its own ends', () => {
-    const repo = withRules([INCIDENT]);
-    repo.run('start --all --for 5h');
-    expect(refusal(() => repo.run('start web --for 1h'))).toBe('override-in-force');
-  });
-
-  test('that has a schedule is handed back to it, though a stop is planned for all', () => {
-    const repo = withRules([{ name: 'web', state: 'running', schedule: OFFICE.schedule, reason: 'Office' }]);
+  test('is down again at once if a stop follows a forced start', () => {
+    const repo = withRules(rules);
+    repo.run('start web --for 2h --force');
     repo.run('stop web');
-    repo.run(`stop --all --from ${at(14)}`);
-    expect(repo.run('start web').lines[0]).toContain(`on its schedule until ${at(14)}, then stopped`);
+    expect(repo.rules()).toEqual(rules);
   });
 
-  test('that has a schedule makes a timed order for all into a rule for each', () => {
-    const own = { name: 'web', state: 'running', schedule: OFFICE.schedule, reason: 'Office' };
-    const repo = withRules([own]);
-    repo.run('stop --all --for 2h');
-    const override = { state: 'stopped', until: at(14) };
-    expect(repo.rules()).toEqual([own, { name: 'pr-1', override }, { name: 'pr-2', override }]);
+  test('is lifted by a plain start, which says so', () => {
+    expect(withRules(rules).run('start web').printed).toMatch(/^web: running.*lifts its hold \(Leak\)/s);
+  });
+});
+
+describe('a rule with a reason', () => {
+  const INCIDENT = { name: 'web', state: 'stopped', reason: 'Leak' };
+  const ALL_STOPPED = { name: '*', state: 'stopped' };
+
+  test.each([
+    [INCIDENT, 'start'],
+    [{ name: 'web', state: 'absent' }, 'start'],
+    [{ name: 'web', state: 'running', reason: 'Launch' }, 'stop'],
+    [{ name: 'web', state: 'running', schedule: OFFICE.schedule, reason: 'Office' }, 'stop'],
+  ])('%j stands through a timed %s of all, and is not touched', (rule, verb) => {
+    const repo = withRules([rule, ALL_STOPPED]);
+    expect(repo.run(`${verb} --all --for 2h`).lines[0]).toContain(`web: still ${rule.state}`);
+    expect(repo.rules()[0]).toEqual(rule);
   });
 
   test.each([
-    [[INCIDENT], 'start web --for 2h', undefined],
-    [[INCIDENT], 'start web --for 2h --reason Probe', 'Probe'],
+    [[INCIDENT], 'start web --for 2h --force', undefined],
+    [[INCIDENT], 'start web --for 2h --force --reason Probe', 'Probe'],
+    [[INCIDENT], 'stop web --reason Night', 'Leak; Night'],
+    [[INCIDENT], 'stop web --reason Leak-42', 'Leak-42'],
     [[{ ...ALL_STOPPED, reason: 'Costs' }], 'stop web', 'Costs'],
     [[{ name: 'web', scale: { min: 1 }, reason: 'Latency' }], 'stop --all --reason Costs', 'Costs'],
     [[{ ...OFFICE, selector: '!env', reason: 'Office' }], 'stop web', undefined],
@@ -381,6 +419,7 @@ describe('what a stop tells of', () => {
     const repo = withRules([], CALLED);
     expect(refusal(() => repo.run('stop web'))).toBe('domain-mapping');
     expect(notesOf(repo.run('stop web --wake in-cluster --domain-mappings keep'))).toEqual([
+      WAKES.trim(),
       ...['PingSource', 'Trigger'].map((kind) => `${kind} goes on sending, and its events wake the app.`),
       ...['Ingress', 'Route', 'VirtualService'].map(
         (kind) => `${kind} still leads to it, so a request from outside wakes the app.`,
@@ -431,7 +470,6 @@ describe('the settings of a stop', () => {
 
   test.each([
     ['--wake anyone', LEAK, {}],
-    [`--wake anyone --from ${NIGHT} --for 2d`, LEAK, {}],
     ['--wake anyone', PLANNED, {}],
     ['--wake in-cluster', LEAK, { wake: 'never' }],
     ['--domain-mappings keep', LEAK, {}],
@@ -447,10 +485,12 @@ describe('the settings of a stop', () => {
     );
   });
 
-  test('for many apps may seal such a stop, and its name may open it', () => {
+  test('for many apps may seal such a stop, and only whoever repeats its reason may open it', () => {
     const repo = withRules([LEAK]);
     expect(repo.run('stop --all --wake never').apps[0]).toMatchObject({ name: 'web', wake: 'never' });
-    expect(repo.run('stop web --wake anyone').apps).toMatchObject([{ wake: 'anyone' }]);
+    expect(repo.run('stop --all --for 2h --wake anyone').apps[0].wake).toBe('never');
+    expect(refusal(() => repo.run('stop web --wake anyone'))).toBe('stop-would-open');
+    expect(repo.run('stop web --wake anyone --reason Leak').apps).toMatchObject([{ wake: 'anyone' }]);
   });
 
   test("are refused where another rule's wake: anyone would ignore them", () => {
@@ -476,14 +516,14 @@ describe('a new state file', () => {
     const repo = repository(APPS);
     expect(repo.run('stop web').lines.at(-1)).toContain('"kpark setup autoscaler --apply" once');
     expect([repo.state().autoscaler, repo.findings()]).toEqual(['external', []]);
-    expect(repo.run('stop pr-1').lines).toEqual(['pr-1: stopped']);
+    expect(repo.run('stop pr-1').lines).toEqual(['pr-1: stopped', WAKES]);
   });
 
   test('sets the flag itself where the input has the settings', () => {
     const settings =
       'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: config-autoscaler, namespace: knative-serving}\n';
     const repo = repository(stream(APPS, settings));
-    expect([repo.run('stop web').lines, repo.state().autoscaler]).toEqual([['web: stopped'], 'patch']);
+    expect([repo.run('stop web').lines, repo.state().autoscaler]).toEqual([['web: stopped', WAKES], 'patch']);
   });
 });
 

@@ -88,7 +88,7 @@ const waits = fc.record({
 });
 const steps = fc.array(fc.oneof({ weight: 3, arbitrary: orders }, waits), { maxLength: 10, size: 'max' });
 /** Each names a choice that only the user can make. */
-const REFUSALS = ['bad-usage', 'domain-mapping', 'override-in-force', 'stop-would-open'];
+const REFUSALS = ['bad-usage', 'domain-mapping', 'held-app', 'stop-would-open'];
 
 const IDENTITIES = repository(APPS, stateFile([])).apps();
 const nameOf = ({ kind, name, namespace }) => describeRule({ kind, name, namespace });
@@ -157,8 +157,7 @@ test('what stop and start print stays true, and a rule with a reason yields only
         if (result instanceof Failure) {
           expect(REFUSALS, `${words}: ${result.message}`).toContain(result.diagnostics[0].code);
           // Without a time, nothing in the state file stands in an order's way.
-          if (!from && !end)
-            expect(result.diagnostics[0].code, `${words}\n${story()}`).not.toBe('override-in-force');
+          if (!from && !end) expect(result.diagnostics[0].code, `${words}\n${story()}`).not.toBe('held-app');
           continue;
         }
         carriedOut++;
@@ -171,6 +170,15 @@ test('what stop and start print stays true, and a rule with a reason yields only
           printed.set(app, stretches);
           expect(stretches[0].state, story()).toBe(result.apps.find((each) => nameOf(each) === app).state);
           if (!NAMES.includes(choice)) continue;
+          // A stop leaves a held app's state as it is.
+          const note = result.lines.slice(
+            result.lines.findIndex((line) => line.startsWith(`${app}:`)) + 1,
+          )[0];
+          if (
+            verb === 'stop' &&
+            (note?.startsWith('  It is held absent') || (note?.startsWith('  It is held') && (from || end)))
+          )
+            continue;
           // A named app gets what was asked. Only a start may hand it to its schedule, or end with that.
           const begins = from ? Date.parse(/--from (\S+)/.exec(words)[1]) : Number.NEGATIVE_INFINITY;
           const index = stretches.findLastIndex((stretch) => stretch.from <= begins);
@@ -204,7 +212,7 @@ test('what stop and start print stays true, and a rule with a reason yields only
             if (!promises.has(app)) expect(states.get(app), `unchosen ${app}\n${story()}`).toBe(state);
         });
         if (!from) {
-          const unmoved = result.apps.filter(({ state }) => state !== wanted);
+          const unmoved = NAMES.includes(choice) ? [] : result.apps.filter(({ state }) => state !== wanted);
           expect(
             result.lines.filter((line) => line.startsWith('  The rule')),
             story(),

@@ -36,14 +36,10 @@ export function repository(manifests, text = '') {
         .parse([...args, '--now', now], { from: 'user' });
       const flags = command.opts();
       const choice = readChoice(command.args, flags);
-      const granted = obey(
-        [{ inventory, namespace: flags.namespace }],
-        file,
-        choice,
-        readOrder(state, flags),
-      );
+      const order = readOrder(state, flags);
+      const granted = obey([{ inventory, namespace: flags.namespace }], file, choice, order);
       file = granted.stateFile;
-      return { ...granted, printed: granted.lines.join('\n') };
+      return { ...granted, order, printed: granted.lines.join('\n') };
     },
     tick(now) {
       const ticked = tick(file, Date.parse(now));

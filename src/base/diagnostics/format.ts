@@ -1,8 +1,8 @@
 import type { Diagnostic, Place } from './diagnostic.js';
 
-/** Escapes what could move a terminal's cursor, change its colours or reorder a line. */
+/** Escapes what could move a terminal's cursor, change its colours or reorder a line, and the `##[` that GitHub obeys anywhere in a log. */
 export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, unicodeEscape);
+  return text.replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]|(?<=##)\[/gu, unicodeEscape);
 }
 
 export function unicodeEscape(character: string): string {

@@ -14,7 +14,7 @@ export const LABEL = {
   /** The `metadata.name` of the state file that changed the Service. */
   managedBy: 'kpark.dev/managed-by',
   keepRevisions: 'kpark.dev/keep-revisions',
-  /** `keep`, on a stopped Service whose DomainMappings stay by choice. */
+  /** `keep`, on a stopped Service whose DomainMappings stay, by choice or under a seal. */
   domainMappings: 'kpark.dev/domain-mappings',
   /** What a running app's `visibility` overwrote. A label, since it must not make a Revision. */
   restoreVisibility: 'kpark.dev/restore-visibility',

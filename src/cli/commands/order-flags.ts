@@ -40,7 +40,7 @@ export function addOrderFlags(command: Command, state: Order['state']): Command 
       .addOption(
         choice('--events <choice>', "what a stop does with the app's event senders", ['keep', 'pause']),
       );
-  }
+  } else command.option('--force', 'with a time, start a named app though it is held');
   return command
     .option('--from <time>', 'not before this time; takes a tick', (text) => parseTime(text))
     .addOption(
@@ -53,7 +53,7 @@ export function addOrderFlags(command: Command, state: Order['state']): Command 
 }
 
 export function readOrder(state: Order['state'], flags: OrderFlags): Order {
-  const { now = Date.now(), reason, domainMappings, wake, events } = flags;
+  const { now = Date.now(), reason, force, domainMappings, wake, events } = flags;
   // The state file holds whole seconds.
   const whole = (time: Instant | undefined): Instant | undefined => time && parseTime(formatTime(time));
   const from = whole(flags.from);
@@ -65,7 +65,17 @@ export function readOrder(state: Order['state'], flags: OrderFlags): Order {
   if (from !== undefined && until !== undefined && until <= from) {
     fail('bad-time', 'it would end before it begins', 'Put --until after --from.');
   }
-  return { state, now, from, until, reason, domainMappings, wake, events };
+  return {
+    state,
+    now,
+    from,
+    until,
+    reason: reason?.trim() || undefined,
+    force,
+    domainMappings,
+    wake,
+    events,
+  };
 }
 
 export function readChoice(names: readonly string[], flags: OrderFlags): Choice {

@@ -83,7 +83,9 @@ const REMARKS = {
 
   keptDomains({ service, mappings }) {
     if (!service.stopped || !keepsMappings(service) || mappings.length === 0) return undefined;
-    return `still public at ${listOf(namesOf(mappings))}, by choice`;
+    const domains = listOf(namesOf(mappings));
+    // A seal keeps them unasked.
+    return service.sealed ? `requests to ${domains} get 504` : `still public at ${domains}, by choice`;
   },
 
   otherRoutes({ service, revisions }) {

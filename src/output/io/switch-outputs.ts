@@ -70,13 +70,14 @@ function switchFolder(
   mayLift: (app: AppIdentity) => boolean,
 ): SwitchedFolder & Pick<Switch, 'diagnostics'> {
   const [folder, text] = [fromHere(output.folder), readOutputText(output)];
-  const { files, held, apps, diagnostics } = switchOutput(text, state, mayLift);
+  const { files, held, scheduled, apps, diagnostics } = switchOutput(text, state, mayLift);
   const texts = new Map(files.map((file) => [file.path, file.text]));
   const writes = text.present.flatMap(({ path, text: present, encoding }) => {
     const next = texts.get(path);
     return next ? { path, content: encode(next, encoding), replaces: encode(present, encoding) } : [];
   });
-  const marker = (sameData(held, text.held) ? [] : [markerWrite(folder, { ...output.marker, held })]).map(
+  const isListed = sameData([held, scheduled], [text.held, output.marker.scheduled ?? []]);
+  const marker = (isListed ? [] : [markerWrite(folder, { ...output.marker, held, scheduled })]).map(
     (write) => ({ ...write, replaces: readBytes(write.path) }),
   );
   const isLifted = text.held.some((app) => !held.includes(app));

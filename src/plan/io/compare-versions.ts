@@ -3,12 +3,13 @@ import { isAbsolute, join, relative } from 'node:path';
 import { asWarning, type Diagnostic, fail, isError } from '../../base/diagnostics/diagnostic.js';
 import { gitRoot } from '../../disk/git.js';
 import { fromHere, isFolder, isInside, realLocation, upwardsFrom } from '../../disk/paths.js';
+import { faultsAfterTicks } from '../../render/validate/validate.js';
 import { unbuiltTargets } from '../../repo/passed-over.js';
 import { refusalsOfRenders } from '../../repo/render/rehearse.js';
 import { Repository, type RepositoryOptions } from '../../repo/repository.js';
 import { isRendered, type Target } from '../../repo/target.js';
-import type { Verdict } from '../../repo/verdict.js';
-import { compareTargets, type DecidedTarget, type PlannedChange } from '../compare.js';
+import { isSound, type Verdict } from '../../repo/verdict.js';
+import { compareTargets, type DecidedTarget, lostStops, type PlannedChange } from '../compare.js';
 import { affectedFolders, type Version } from './affected.js';
 import { baseCommit, withVersions } from './versions.js';
 
@@ -67,9 +68,13 @@ export async function compareVersions(
       sideOf(after, versions[1], versions[0], root),
       revision,
     );
+    const ofTicks = after
+      .filter(isSound)
+      .flatMap(({ contents, decided }) => faultsAfterTicks(decided, { namespace: contents.namespace }));
+    const inWorkTree = (found: Diagnostic): Diagnostic => inOriginal(found, work, root);
     return {
       ...comparison,
-      diagnostics: [...warnings, ...diagnostics, ...ofOutputs.map((found) => inOriginal(found, work, root))],
+      diagnostics: [...warnings, ...diagnostics, ...[...ofOutputs, ...ofTicks].map(inWorkTree)],
     };
   });
 }
@@ -103,7 +108,8 @@ function isAffected(
 }
 
 function sideOf(verdicts: readonly Verdict[], { top }: Version, other: Version, root: string): Side {
-  const nameOf = ({ folder }: Target): string => fromHere(join(root, relative(top, folder)));
+  const shown = (path: string): string => fromHere(join(root, relative(top, path)));
+  const nameOf = ({ folder }: Target): string => shown(folder);
   // A base or a chart passes for a target while nothing builds on it. kpark never rendered its apps, so none comes or goes.
   const { includers, parts } = other.repository.tree();
   const isBareBase = (target: Target): boolean => {
@@ -118,7 +124,9 @@ function sideOf(verdicts: readonly Verdict[], { top }: Version, other: Version, 
       const { target, decided } = verdict;
       if (!decided || errorsOf(verdict).length > 0 || isBareBase(target)) return [];
       const fileOf = (file: string): string => relative(top, file);
-      return { target: nameOf(target), decided, fileOf, isRendered: isRendered(target) };
+      const { found, path } = target.stateFile;
+      const stateFile = found === 'new' ? undefined : shown(realLocation(path));
+      return { target: nameOf(target), decided, fileOf, isRendered: isRendered(target), stateFile };
     }),
     faulty: verdicts
       .map((verdict) => ({
@@ -148,8 +156,9 @@ function compare(before: Side, after: Side, revision: string): Comparison {
   const foreign = after.faulty.filter(
     ({ name, target }) => !isRendered(target) && faultyBefore.includes(name),
   );
+  const sides = [comparable(before, after, faultyAfter), comparable(after, before, faultyBefore)] as const;
   return {
-    changes: compareTargets(comparable(before, after, faultyAfter), comparable(after, before, faultyBefore)),
+    changes: compareTargets(...sides),
     skipped: [...new Set([...faultyBefore, ...faultyAfter])].sort(),
     diagnostics: [
       ...mended.flatMap(({ errors }) =>
@@ -157,6 +166,7 @@ function compare(before: Side, after: Side, revision: string): Comparison {
       ),
       ...unbuiltTargets(foreign, `here or at ${revision}`),
       ...after.faulty.filter((each) => !foreign.includes(each)).flatMap(({ errors }) => errors),
+      ...lostStops(...sides),
     ],
   };
 }

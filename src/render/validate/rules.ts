@@ -30,8 +30,7 @@ export function shadowedStops({ apps }: Decided): Diagnostic[] {
       const own = wish?.rules.findLast((rule) => rule.state);
       const pattern = wish?.rules.findLast((rule) => rule.state && !isExact(rule));
       const isException = own && isExact(own) && own.state === 'running' && !own.schedule;
-      if (!isException || own.reason || !pattern || !stops({ ...pattern, override: undefined }))
-        return undefined;
+      if (!isException || own.reason || !pattern || !stops({ ...pattern, overrides: [] })) return undefined;
       const cause = `this rule keeps "${name}" running, although "${describeRule(pattern)}" on line ${pattern.place.line} would stop it`;
       const fix = 'If that is meant, give the rule a reason. If not, remove its state.';
       return warning('shadowed-stop', cause, fix, own.place);
@@ -74,6 +73,6 @@ export function kindsLeftRunning({ state, apps }: Decided): Diagnostic[] {
     .filter(isPresent);
 }
 
-function stops({ state = 'running', schedule, override }: Rule): boolean {
-  return state !== 'running' || schedule !== undefined || (override?.state ?? 'running') !== 'running';
+function stops({ state = 'running', schedule, overrides }: Rule): boolean {
+  return state !== 'running' || schedule !== undefined || overrides.some((each) => each.state !== 'running');
 }

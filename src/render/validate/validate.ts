@@ -44,6 +44,13 @@ export function validate(inventory: Inventory, state: DesiredState, options?: De
   return distinct([...findings, ...emptyRules(now)]);
 }
 
+/** The errors with which a render or a switch will fail after some tick. */
+export function faultsAfterTicks({ inventory, state }: Decided, options?: DecideOptions): Diagnostic[] {
+  return futureStates(state)
+    .flatMap((future) => decideAndTryEdits(inventory, future, options).diagnostics.filter(isError))
+    .map((fault) => ({ ...asFindingAfterTick(fault), severity: 'error' }));
+}
+
 /** The decisions, and among their diagnostics each edit that the text doesn't allow. */
 function decideAndTryEdits(inventory: Inventory, state: DesiredState, options?: DecideOptions): Decided {
   const decided = decideAll(inventory, state, options);

@@ -20,7 +20,7 @@ export function fileMentionsApp(path: string): boolean {
   return mentionsApp(roughText(path));
 }
 
-export function isStateText(text: string): boolean {
+function isStateText(text: string): boolean {
   return STATE_TYPE.test(text) && !mentionsApp(text);
 }
 

@@ -7,7 +7,7 @@ import { MANIFEST_NAME } from '../../disk/read/walk.js';
 import type { NewOutput } from '../../output/io/out-dir.js';
 import type { Marker } from '../../output/marker.js';
 import { manifestKey } from '../../output/removals.js';
-import { heldApps } from '../../output/switch.js';
+import { listsOfApps } from '../../output/switch.js';
 import { unpatchedFiles } from '../../output/unpatched.js';
 import { withBases } from '../build/kustomization.js';
 import type { Contents } from '../contents.js';
@@ -32,7 +32,7 @@ export function newOutputOf(
     stateFile: target.stateFile.path === STDIN ? undefined : inRealFolder(target.stateFile.path),
     sources: isStream ? [] : target.paths.map(asSource),
     namespace: options.namespace || undefined,
-    held: heldApps(decided),
+    ...listsOfApps(decided),
     files: rendered.outcomes.map(({ path }) => nameOf(path)),
     builtFrom: builtFrom(contents, readings),
     charts: contents.inventory.charts,

@@ -19,6 +19,7 @@ import type { Repository } from '../repository.js';
 import { isRendered, type Target } from '../target.js';
 import { isSound, type Verdict } from '../verdict.js';
 import { changesForFlux } from './flux-changes.js';
+import { judgeMoves } from './judge-moves.js';
 import { judgeRemovals, type OutDirChange, type Refusal } from './judge-removals.js';
 import { asSource, inRealFolder, newOutputOf } from './new-output.js';
 import { leakedSecrets } from './secrets.js';
@@ -62,15 +63,16 @@ export async function planOutDir(
       ...changesForFlux(verdict, folder, repository.readings),
       ...(await leakedSecrets(verdict.contents, output.marker, folder, repository.readings)),
     ];
-    return { name: verdict.target.name, subfolder, output, faults };
+    return { verdict, subfolder, output, faults };
   });
-  for (const { name, subfolder, output, faults } of judged) {
+  for (const { verdict, subfolder, output, faults } of judged) {
     if (faults.length === 0) outputs.set(subfolder, output);
-    else failing.push(name);
+    else failing.push(verdict.target.name);
     errors.push(...faults);
   }
   if (errors.length > 0 && !keepGoing) throw new Failure(distinct(errors));
 
+  const sound = new Map(judged.map(({ subfolder, verdict }) => [subfolder, verdict]));
   const earlier = readOutDir(outDir, outputs.keys(), gitRoot(repository.folder()));
   const kept = await keptSubfolders(repository, earlier, outputs, request);
   if (recursive && !repository.options.allowRemoval) refuseOtherFolders(repository, earlier, outDir);
@@ -85,6 +87,7 @@ export async function planOutDir(
       pending instanceof Failure
         ? { leaving: [], refusals: pending.diagnostics.map((found) => blame(found, change)) }
         : await judgeRemovals(change, pending.changes);
+    refusals.push(...(await judgeMoves(change, sound)));
     errors.push(...refusals.map(({ diagnostic }) => diagnostic));
     if (!(pending instanceof Failure) && refusals.length === 0)
       return { pending, leaving, errors: distinct(errors) };

@@ -1,14 +1,14 @@
 // `validate -R` and `plan` fail where a render would. So they go through each render that a marker records, and write nothing.
 import { existsSync } from 'node:fs';
-import { basename, dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { asValue, type Diagnostic, isError } from '../../base/diagnostics/diagnostic.js';
-import { fromHere, isInside } from '../../disk/paths.js';
+import { fromHere } from '../../disk/paths.js';
 import { folderOf } from '../../disk/read/inputs.js';
-import { STATE_FILE } from '../../disk/read/state-file.js';
 import { type OutputFolder, withNested } from '../../output/io/folder.js';
 import type { Repository } from '../repository.js';
 import { isSound } from '../verdict.js';
 import { planOutDir } from './plan-out-dir.js';
+import { sourcesOfOutput } from './recorded.js';
 import { judgeForOutDir } from './write.js';
 
 /** `covers` tells the source folders that the command is about. The faults of their targets are the command's to report. */
@@ -33,7 +33,7 @@ async function rehearse(
   all: readonly OutputFolder[],
   covers: (folder: string) => boolean,
 ): Promise<readonly Diagnostic[]> {
-  const { searched, sources = [], stateFile } = output.marker;
+  const { searched, sources = [] } = output.marker;
   const paths = (searched ?? sources).map((path) => fromHere(resolve(path)));
   // A render of sources that are all gone has to be given other paths, and nothing tells which.
   if (
@@ -41,18 +41,10 @@ async function rehearse(
     (!searched && !paths.some((path) => covers(resolve(folderOf(path)))))
   )
     return [];
-  const isNearest =
-    stateFile &&
-    basename(stateFile) === STATE_FILE &&
-    paths.every((path) => isInside(dirname(stateFile), path));
   const folders = new Set(withNested(output));
-  const render = repository.reopened(
-    paths.filter((path) => !searched || existsSync(path)),
-    {
-      state: searched || isNearest ? undefined : stateFile && fromHere(stateFile),
-      namespace: all.find(({ folder, marker }) => folders.has(folder) && marker.namespace)?.marker.namespace,
-    },
-  );
+  const namespace = all.find(({ folder, marker }) => folders.has(folder) && marker.namespace)?.marker
+    .namespace;
+  const render = sourcesOfOutput(repository, { ...output.marker, namespace });
   const request = { outDir: fromHere(output.folder), recursive: searched !== undefined, covers };
   const { verdicts, diagnostics } = await judgeForOutDir(render, request);
   const unlisted = diagnostics.filter(({ code }) => code === 'unlisted-target');

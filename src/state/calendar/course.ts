@@ -1,7 +1,7 @@
 // An app's course is what its rules make of it from now on, as their overrides begin and end.
 import { resolve } from '../rules/wish.js';
 import type { AppKindName, AppState, DesiredState, Rule, Schedule, Wish } from '../types.js';
-import { beginningOf, endOf, ruleAt } from './due.js';
+import { overridesAt, timesOf } from './due.js';
 import type { Instant } from './time.js';
 
 /** A stretch of time in which no override begins or ends. */
@@ -27,7 +27,8 @@ export function courseOf(
   const times = [...rules.flatMap(timesOf), ...cuts].map((time) => Math.max(time, now));
   const beginnings = [Number.NEGATIVE_INFINITY, ...new Set(times.sort((a, b) => a - b))];
   return beginnings.map((from, index) => {
-    const ticked = rules.map((rule) => withOverrideAt(rule, from));
+    // A course doesn't follow the flips of a schedule.
+    const ticked = rules.map((rule) => ({ ...rule, overrides: overridesAt(rule, from) }));
     const wish = resolve(state, ticked, kind);
     return {
       from,
@@ -37,15 +38,4 @@ export function courseOf(
       schedule: wish.override ? undefined : wish.schedule,
     };
   });
-}
-
-/** When a rule's override begins and ends, as far as it says. */
-export function timesOf({ override }: Rule): Instant[] {
-  return [beginningOf(override), endOf(override)].filter(Number.isFinite);
-}
-
-// The schedule is left out of the tick, since a course doesn't follow its flips.
-function withOverrideAt(rule: Rule, at: Instant): Rule {
-  if (!rule.override) return rule;
-  return { ...rule, override: ruleAt({ ...rule, schedule: undefined }, at).override };
 }

@@ -1,45 +1,59 @@
 // What time does to one rule. A tick, a forecast and the check for late ticks all go by this.
+import { describeRule } from '../rules/rule.js';
 import type { Override, Rule } from '../types.js';
-import { scheduledState } from './schedule.js';
+import { lastFlip, scheduledState } from './schedule.js';
 import { type Instant, parseTime } from './time.js';
 
-export type DueChange = 'start' | 'stop' | 'begin-override' | 'lift-override';
+export interface DueChange {
+  /** In the imperative. */
+  readonly phrase: string;
+  readonly since: Instant;
+}
 
 const NEVER = Number.POSITIVE_INFINITY;
 
-export function dueChanges({ state, schedule, override }: Rule, now: Instant): DueChange[] {
-  const changes: DueChange[] = [];
-  const scheduled = schedule && scheduledState(schedule, now);
-  if (scheduled && scheduled !== state) changes.push(scheduled === 'stopped' ? 'stop' : 'start');
-  if (endOf(override) <= now) changes.push('lift-override');
-  else if (beginningOf(override) <= now) changes.push('begin-override');
-  return changes;
+export function dueChanges(rule: Rule, now: Instant): DueChange[] {
+  const { state, schedule, overrides } = rule;
+  const apps = describeRule(rule);
+  const changes = overrides.map((each) =>
+    endOf(each) <= now
+      ? { phrase: `Lift the expired override of ${apps}`, since: endOf(each) }
+      : { phrase: `Begin the planned override of ${apps}`, since: beginningOf(each) },
+  );
+  if (schedule && scheduledState(schedule, now) !== state) {
+    const verb = scheduledState(schedule, now) === 'stopped' ? 'Stop' : 'Start';
+    changes.unshift({ phrase: `${verb} ${apps} on schedule`, since: lastFlip(schedule, now) ?? now });
+  }
+  return changes.filter(({ since }) => since <= now);
 }
 
 /** The rule as a tick at `now` leaves it. */
 export function ruleAt(rule: Rule, now: Instant): Rule {
-  return dueChanges(rule, now).reduce(withChange, rule);
+  const state = rule.schedule ? scheduledState(rule.schedule, now) : rule.state;
+  return { ...rule, state, overrides: overridesAt(rule, now) };
 }
 
-export function withChange(rule: Rule, change: DueChange): Rule {
-  switch (change) {
-    case 'start':
-      return { ...rule, state: 'running' };
-    case 'stop':
-      return { ...rule, state: 'stopped' };
-    case 'begin-override':
-      return { ...rule, override: rule.override && { ...rule.override, from: undefined } };
-    case 'lift-override':
-      return { ...rule, override: undefined };
-  }
+export function overridesAt({ overrides }: Rule, now: Instant): Override[] {
+  return overrides
+    .filter((each) => endOf(each) > now)
+    .map((each) => (beginningOf(each) <= now ? begun(each) : each));
+}
+
+export function begun(override: Override): Override {
+  return { ...override, from: undefined };
+}
+
+/** When a rule's overrides begin and end, as far as they say. */
+export function timesOf({ overrides }: Rule): Instant[] {
+  return overrides.flatMap((each) => [beginningOf(each), endOf(each)]).filter(Number.isFinite);
 }
 
 /** Infinity unless the override is still only planned. */
-export function beginningOf(override: Override | undefined): Instant {
-  return override?.from === undefined ? NEVER : parseTime(override.from);
+function beginningOf({ from }: Override): Instant {
+  return from === undefined ? NEVER : parseTime(from);
 }
 
 /** Infinity unless the override is timed. */
-export function endOf(override: Override | undefined): Instant {
-  return override?.until === undefined ? NEVER : parseTime(override.until);
+export function endOf({ until }: Override): Instant {
+  return until === undefined ? NEVER : parseTime(until);
 }

@@ -1,7 +1,7 @@
 import { withRules } from '../rules/ranking.js';
-import { matchingRules, resolve } from '../rules/wish.js';
-import type { AppIdentity, AppState, DesiredState, Rule } from '../types.js';
-import { beginningOf, endOf, ruleAt, withChange } from './due.js';
+import { inForce, matchingRules, resolve } from '../rules/wish.js';
+import type { AppIdentity, AppState, DesiredState, Override, Rule } from '../types.js';
+import { begun, ruleAt, timesOf } from './due.js';
 import { nextFlip } from './schedule.js';
 import { formatTime, type Instant } from './time.js';
 
@@ -27,7 +27,7 @@ export function nextChange(
 ): NextChange | undefined {
   const rules = matchingRules(state, app);
   const present = resolve(state, rules, app.kind).state ?? unruled;
-  const boundaries = rules.flatMap(({ override }) => [beginningOf(override), endOf(override)]);
+  const boundaries = rules.flatMap(timesOf);
 
   // Each round passes the beginning or end of an override, or a flip of the schedule, which ends the search.
   for (let at = now; Number.isFinite(at); ) {
@@ -41,22 +41,35 @@ export function nextChange(
   return undefined;
 }
 
-type RuleChange = (rule: Rule) => Rule;
+type Passage = (overrides: readonly Override[]) => readonly Override[];
 
-const unchanged: RuleChange = (rule) => rule;
-const started: RuleChange = (rule) => (rule.schedule ? withChange(rule, 'start') : rule);
-const stopped: RuleChange = (rule) => (rule.schedule ? withChange(rule, 'stop') : rule);
-const lifted: RuleChange = (rule) => (rule.override?.until ? withChange(rule, 'lift-override') : rule);
-const begun: RuleChange = (rule) => (rule.override?.from ? withChange(rule, 'begin-override') : rule);
-const begunOrLifted: RuleChange = (rule) => (rule.override?.from ? begun(rule) : lifted(rule));
+const PASSAGES: readonly Passage[] = [
+  (all) => all,
+  (all) => all.filter(({ until }) => !until),
+  (all) => all.map(begun),
+  (all) => all.filter(({ from, until }) => from || !until).map(begun),
+];
 
 /**
  * The few states that ticks can bring, without the present one: every schedule running or stopped, with the
- * timed overrides lifted or not, and the planned ones begun or not. It reads no clock.
+ * timed overrides lifted or not, the planned ones begun or not, and each of a list on top. It reads no clock.
  */
 export function futureStates(state: DesiredState): DesiredState[] {
-  const futures = [started, stopped].flatMap((flip) =>
-    [unchanged, lifted, begun, begunOrLifted].map((change) => state.rules.map((rule) => change(flip(rule)))),
+  const longest = state.rules.reduce((most, { overrides }) => Math.max(most, overrides.length), 1);
+  const alone = Array.from(
+    { length: longest - 1 },
+    (_, index): Passage =>
+      (all) =>
+        all.slice(index, index + 1).map(begun),
+  );
+  const futures = (['running', 'stopped'] as const).flatMap((flipped) =>
+    [...PASSAGES, ...alone].map((pass) =>
+      state.rules.map((rule) => ({
+        ...rule,
+        state: rule.schedule ? flipped : rule.state,
+        overrides: pass(rule.overrides),
+      })),
+    ),
   );
   const distinct = new Map(futures.map((rules) => [fingerprint(rules), rules]));
   distinct.delete(fingerprint(state.rules));
@@ -64,9 +77,7 @@ export function futureStates(state: DesiredState): DesiredState[] {
 }
 
 function fingerprint(rules: readonly Rule[]): string {
-  return JSON.stringify(
-    rules.map(({ state, override }) => [state, override?.from ? undefined : override?.state]),
-  );
+  return JSON.stringify(rules.map((rule) => [rule.state, inForce(rule)]));
 }
 
 /** A next change, as reports show it. */

@@ -3,7 +3,7 @@ import type { TextFile } from '../../yaml/document.js';
 import { splitDocuments } from '../../yaml/document.js';
 import { rewrite } from '../../yaml/edit/rewrite.js';
 import type { Parsed } from '../../yaml/parse/parse.js';
-import type { DesiredState } from '../types.js';
+import type { DesiredState, Override } from '../types.js';
 import { DEFAULT_STATE_NAME, parseStateDocument, RULES_PATH, STATE_GROUP, STATE_KIND } from './parse.js';
 
 /** The fields of a rule that say which apps it is for. */
@@ -58,6 +58,12 @@ function withData(file: TextFile, parsed: Parsed, data: DataMap): TextFile {
 /** A copy of `rule` with these fields set, or removed where they are undefined. */
 export function withFields(rule: DataMap, fields: Readonly<Record<string, Data | undefined>>): DataMap {
   return Object.entries(fields).reduce((map, [key, value]) => withValue(map, [key], value), rule);
+}
+
+/** As a file has them: one is a map, and only several are a list. */
+export function overrideField(overrides: readonly Override[]): Data | undefined {
+  const maps = overrides.map((each) => withFields({}, { ...each }));
+  return maps.length > 1 ? maps : maps[0];
 }
 
 export function saysSomething(rule: DataMap): boolean {

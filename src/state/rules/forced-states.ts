@@ -12,7 +12,7 @@ export function withForcedStates(state: DesiredState, forcedStates: ForcedStates
     return {
       name,
       namespace,
-      override: { state: forcedState },
+      overrides: [{ state: forcedState }],
       isForced: true,
       index: -1 - position,
       place: {},

@@ -1,17 +1,25 @@
-import type { AppKindName, DesiredState, Rule } from '../types.js';
+import type { AppKindName, DesiredState, Rule, Wish } from '../types.js';
 import { isExact } from './ranking.js';
-import { resolve } from './wish.js';
+import { isFirm, resolve } from './wish.js';
 
-/** Whether an app's own rule stops it with a reason and no end, or says `absent`. `rules` are all that match it. */
-export function isHeld(state: DesiredState, rules: readonly Rule[], kind: AppKindName): boolean {
-  const wish = resolve(state, rules.filter(isExact).map(inTheEnd), kind);
-  const hasNoEnd = wish.override !== undefined || wish.schedule === undefined;
-  return wish.state === 'absent' || (wish.state === 'stopped' && wish.reason !== undefined && hasNoEnd);
+/**
+ * An app is held if its own rule stops it with a reason and no end, or says `absent`. This is the wish that
+ * holds it. `rules` are all that match it.
+ */
+export function holdOf(state: DesiredState, rules: readonly Rule[], kind: AppKindName): Wish | undefined {
+  const wish = resolve(state, rules.filter(isExact).map(lasting), kind);
+  return isFirm(wish) && staysDown(wish) ? wish : undefined;
 }
 
-/** A timed override is no hold and ends none. A planned start with no end does end one. */
-function inTheEnd(rule: Rule): Rule {
-  const { override } = rule;
-  if (override?.until !== undefined) return { ...rule, override: undefined };
-  return override?.state === 'running' ? { ...rule, override: { state: 'running' } } : rule;
+/** Whether the wish keeps its app from running, and no schedule will change that. */
+export function staysDown({ state = 'running', override, schedule }: Wish): boolean {
+  return state !== 'running' && (override !== undefined || schedule === undefined);
+}
+
+/** The rule without its timed overrides, which make no hold and end none. A planned start with no end does end one. */
+export function lasting(rule: Rule): Rule {
+  const overrides = rule.overrides
+    .filter(({ until }) => until === undefined)
+    .map((each) => (each.state === 'running' ? { ...each, from: undefined } : each));
+  return { ...rule, overrides };
 }

@@ -1,7 +1,7 @@
 import { fail, type Place } from '../../base/diagnostics/diagnostic.js';
-import type { AppKindName, RuleFields, Settings, Wake } from '../types.js';
+import type { AppKindName, Rule, RuleFields, Settings, Wake } from '../types.js';
 
-type Field = keyof Settings;
+type Field = keyof Settings | 'override';
 
 /** The kind of a rule or an app that names none: a Knative Service. */
 export const DEFAULT_KIND: AppKindName = 'Service';
@@ -29,8 +29,10 @@ export function takesField(kind: AppKindName, field: Field): boolean {
   return FIELDS[kind].includes(field);
 }
 
-export function hasSettings(rule: Settings): boolean {
-  return FIELDS.Service.some((field) => rule[field] !== undefined);
+export function hasSettings(rule: Rule): boolean {
+  return FIELDS.Service.some((field) =>
+    field === 'override' ? rule.overrides.length > 0 : rule[field] !== undefined,
+  );
 }
 
 /** What `wake` comes to for these kinds. A model has no stop that only the cluster can wake. */

@@ -3,7 +3,7 @@ import { qualifiedName } from '../../base/kube/object.js';
 import { parseSelector, selects } from '../../base/kube/selector.js';
 import type { Path } from '../../base/values.js';
 import { checkOverride, checkSchedule } from '../calendar/check.js';
-import type { AppIdentity, AppState, Rule, RuleFields } from '../types.js';
+import type { AppIdentity, AppState, Override, Rule, RuleFields } from '../types.js';
 import { globMatcher, isGlob } from './glob.js';
 import { checkFieldsOfKinds, DEFAULT_KIND, kindsOf } from './kinds.js';
 
@@ -16,15 +16,17 @@ const LONGEST_LABEL = 63;
 type PlaceOf = (...path: Path) => Place;
 
 /** Checks what the schema can't, and prepares the rule for matching. */
-export function buildRule(fields: RuleFields, index: number, placeOf: PlaceOf): Rule {
-  const { state, override, schedule, scale } = fields;
+export function buildRule(written: RuleFields, index: number, placeOf: PlaceOf): Rule {
+  const { override = [], ...fields } = written;
+  const { kind, state, schedule, scale } = fields;
   const rule: Rule = {
     index,
     place: placeOf(),
+    placeOf,
     matches: matcher(fields, placeOf),
+    overrides: [override].flat().map((each) => ({ ...each, state: readState(each.state) })),
     ...fields,
     ...(state && { state: readState(state) }),
-    ...(override && { override: { ...override, state: readState(override.state) } }),
     ...(schedule && { schedule: { ...schedule, timeZone: schedule.timeZone ?? 'UTC' } }),
   };
   checkNames(fields, placeOf);
@@ -32,7 +34,12 @@ export function buildRule(fields: RuleFields, index: number, placeOf: PlaceOf): 
   if (scale?.min !== undefined && scale.max !== undefined && scale.min > scale.max) {
     fail('bad-scale', 'scale.min is above scale.max', 'Lower min, or raise max.', placeOf('scale'));
   }
-  if (override) checkOverride(override, (...path) => placeOf('override', ...path));
+  for (const [position, each] of rule.overrides.entries()) {
+    const placeIn: PlaceOf = (...path) =>
+      placeOf('override', ...(Array.isArray(override) ? [position] : []), ...path);
+    checkOverride(each, placeIn);
+    checkFieldsOfKinds({ ...each, kind }, placeIn);
+  }
   if (rule.schedule) checkSchedule(rule.schedule, (...path) => placeOf('schedule', ...path));
   if (rule.schedule && rule.state === 'absent') {
     const fix = 'To have the app deleted, remove the schedule, or use "override: {state: absent}".';
@@ -48,6 +55,10 @@ export function describeRule({ kind, name, selector, namespace }: RuleFields): s
   const chosen = [name, selector].filter((part) => part !== undefined).join(' with ');
   if (namespace === undefined) return prefix + chosen;
   return prefix + (selector === undefined ? `${namespace}/${chosen}` : `${chosen} in ${namespace}`);
+}
+
+export function describeOverride({ state, from, until }: Override): string {
+  return [state, from && `from ${from}`, until && `until ${until}`].filter(Boolean).join(' ');
 }
 
 // Flyte's "active" and "started" mean running.

@@ -1,7 +1,20 @@
 import { fail } from '../../base/diagnostics/diagnostic.js';
-import type { AppIdentity, AppKindName, DesiredState, Rule, Settings, Wish } from '../types.js';
+import type {
+  AppIdentity,
+  AppKindName,
+  AppState,
+  DesiredState,
+  Override,
+  Rule,
+  Settings,
+  Wish,
+} from '../types.js';
 import { globMatcher, isGlob } from './glob.js';
 import { DEFAULT_KIND, takesField } from './kinds.js';
+import { isExact } from './ranking.js';
+
+/** The reason that marks a start as meant, for `validate`. It is kpark's own, and so protects nothing. */
+export const STARTED_BY_HAND = 'Started with kpark start';
 
 /** Resolves the rules for one app. Undefined if none matches. */
 export function wishFor(state: DesiredState, app: AppIdentity): Wish | undefined {
@@ -9,19 +22,38 @@ export function wishFor(state: DesiredState, app: AppIdentity): Wish | undefined
   return rules.length === 0 ? undefined : resolve(state, rules, app.kind);
 }
 
-/** `rules` come weakest first. A field that means nothing for the kind is passed over. */
-export function resolve(
+/**
+ * `rules` come weakest first. An override beats every rule's state, but a pattern's doesn't count for an app
+ * whose own rules are firm.
+ */
+export function resolve(state: DesiredState, rules: readonly Rule[], kind: AppKindName = DEFAULT_KIND): Wish {
+  const yields =
+    rules.some((rule) => !isExact(rule) && rule.overrides.length > 0) &&
+    isFirm(merge(state, rules.filter(isExact), kind, inForce));
+  return merge(state, rules, kind, (rule) => (yields && !isExact(rule) ? [] : inForce(rule)));
+}
+
+/** Whether the wish says `absent`, or decides the state for a reason that a user gave. */
+export function isFirm({ state, schedule, reason }: Wish): boolean {
+  return state === 'absent' || (Boolean(reason) && reason !== STARTED_BY_HAND && Boolean(state ?? schedule));
+}
+
+/** A field that means nothing for the kind is passed over. */
+function merge(
   { defaults }: DesiredState,
   rules: readonly Rule[],
-  kind: AppKindName = DEFAULT_KIND,
+  kind: AppKindName,
+  overridesOf: (rule: Rule) => readonly Override[],
 ): Wish {
-  const overriding = rules.findLast(hasOverrideInForce);
+  const overriding = rules.findLast((rule) => overridesOf(rule).length > 0);
+  const override = overriding && overridesOf(overriding).at(-1);
   const standing = rules.findLast((rule) => rule.state);
-  const state = overriding?.override?.state ?? standing?.state;
+  const state = override?.state ?? standing?.state;
 
   // An app that only a host's parameter starts has no rule, so the defaults' limit on Revisions is not for it.
   const isOnlyForcedToRun = state === 'running' && rules.every((rule) => rule.isForced);
-  const layers: readonly Settings[] = isOnlyForcedToRun ? rules : [defaults, ...rules];
+  const ofRules = rules.flatMap((rule): Settings[] => [rule, ...overridesOf(rule)]);
+  const layers: readonly Settings[] = isOnlyForcedToRun ? ofRules : [defaults, ...ofRules];
   const values = <Field extends keyof Settings>(field: Field): Settings[Field][] =>
     takesField(kind, field) ? layers.map((layer) => layer[field]) : [];
 
@@ -29,10 +61,10 @@ export function resolve(
     rules,
     decidedBy: overriding ?? standing,
     state,
-    override: overriding?.override,
+    override,
     // A schedule counts only where its rule's `state` would win.
     schedule: rules.findLast((rule) => rule.state ?? rule.schedule)?.schedule,
-    reason: overriding ? reasonForOverride(overriding) : standing ? standing.reason : last(values('reason')),
+    reason: overriding ? reasonFor(state, overriding) : standing ? standing.reason : last(values('reason')),
     visibility: last(values('visibility')),
     domainMappings: last(values('domainMappings')),
     wake: last(values('wake')),
@@ -53,14 +85,14 @@ export function matchingRules(state: DesiredState, app: AppIdentity): Rule[] {
 }
 
 /** An override with `from` is only planned, until a tick removes that field. */
-export function hasOverrideInForce({ override }: Settings): boolean {
-  return override !== undefined && override.from === undefined;
+export function inForce({ overrides }: Rule): Override[] {
+  return overrides.filter(({ from }) => from === undefined);
 }
 
-/** The rule's own reason counts only if it can't have been given for another state, or for a schedule. */
-function reasonForOverride({ override, state, schedule, reason }: Rule): string | undefined {
-  const agrees = !schedule && (state === undefined || state === override?.state);
-  return override?.reason ?? (agrees ? reason : undefined);
+/** A reason counts only if it can't have been given for another state, or for a schedule. */
+function reasonFor(decided: AppState | undefined, rule: Rule): string | undefined {
+  const layers = [...(rule.schedule ? [] : [rule]), ...inForce(rule)];
+  return last(layers.filter(({ state = decided }) => state === decided).map(({ reason }) => reason));
 }
 
 function last<T>(values: readonly (T | undefined)[]): T | undefined {

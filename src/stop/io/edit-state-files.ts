@@ -19,7 +19,7 @@ import type { Repository } from '../../repo/repository.js';
 import { unseenByInstallers, unseenByOverlays } from '../../repo/unseen.js';
 import type { AppIdentity } from '../../state/types.js';
 import { obey } from '../obey.js';
-import type { Choice, Order } from '../order.js';
+import { type Choice, liftsHolds, type Order } from '../order.js';
 import { type ChosenInFile, locateApps, manifestsOf } from './locate-apps.js';
 import { checkSpillover } from './spillover.js';
 
@@ -48,9 +48,7 @@ export async function editStateFiles(
   const edits: Edited[] = [];
   for (const chosen of byStateFile) edits.push(await editOne(repository, chosen, order, holders));
 
-  // A timed stop leaves its app running before or after, so it must not take the place of a hold.
-  const isTimedStop = order.state === 'stopped' && (order.from ?? order.until) !== undefined;
-  const names = new Set(isTimedStop ? [] : choice.names.map((name) => name.split('/').at(-1)));
+  const names = new Set(liftsHolds(order) ? choice.names.map((name) => name.split('/').at(-1)) : []);
   const files = edits.map(({ apps, lines, before, text }) => {
     const mayLift = isAmong(apps.filter(({ name }) => names.has(name)));
     const switched = prepareSwitch({ before, text }, outputs.byStateFile, mayLift);

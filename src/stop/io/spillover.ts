@@ -13,15 +13,15 @@ import { homeOf } from '../../repo/discover/state-choice.js';
 import { unbuiltTargets } from '../../repo/passed-over.js';
 import type { Repository } from '../../repo/repository.js';
 import type { Target } from '../../repo/target.js';
-import { courseOf, timesOf } from '../../state/calendar/course.js';
+import { courseOf } from '../../state/calendar/course.js';
+import { timesOf } from '../../state/calendar/due.js';
 import type { Instant } from '../../state/calendar/time.js';
 import { salvageState } from '../../state/file/salvage.js';
 import { isGlob } from '../../state/rules/glob.js';
 import { matchingRules } from '../../state/rules/wish.js';
-import type { DesiredState, Rule } from '../../state/types.js';
+import { type DesiredState, type Rule, STOP_SETTINGS } from '../../state/types.js';
 import type { TextFile } from '../../yaml/document.js';
 import type { FoundApp } from '../choose.js';
-import { STOP_SETTINGS } from '../order.js';
 import { buildAll, type ChosenInFile, candidatesOf } from './locate-apps.js';
 
 type Holders = ChosenInFile['holders'];
