@@ -3,17 +3,19 @@
 import { ANNOTATION, AUTOSCALING_PREFIX } from '../../base/knative/names.js';
 import { numberAt, SCALE_PATHS, TEMPLATE } from '../../base/knative/service.js';
 import { ANNOTATIONS, labelsOf } from '../../base/kube/object.js';
-import { canonicalJson, type DataMap, mapAt, valueAt } from '../../base/values.js';
+import { canonicalJson, type Data, type DataMap, mapAt, valueAt } from '../../base/values.js';
 import { KNATIVE_SERVICE } from '../../kinds/knative-service/kind.js';
 import { type LiveApp, ownsRevision } from '../fleet/fleet.js';
 import type { Revision } from '../fleet/revision.js';
 import type { Service } from '../fleet/service.js';
 
 interface Fingerprints {
-  /** All but what Knative or kpark wrote. */
-  readonly release: string;
-  /** The same, without any value that a stop may overwrite. */
+  /** The template, without any value that a stop may overwrite. */
   readonly code: string;
+  /** Its name and annotations, but for those that Knative or kpark wrote. */
+  readonly metadata: string;
+  /** Null if a seal wrote it over the cluster's default, which the Revision then doesn't show. */
+  readonly timeout: Data;
   /** Whether the template had a record that gives back all of the user's values. */
   readonly isRestored: boolean;
 }
@@ -23,13 +25,16 @@ const known = new WeakMap<Revision, Fingerprints>();
 
 /** Equal for two Revisions of one release. */
 export function releaseOf(revision: Revision): string {
-  return fingerprintsOf(revision).release;
+  const { code, metadata, timeout } = fingerprintsOf(revision);
+  return code + metadata + timeout;
 }
 
 /** Whether a start from the Revision `stop` runs the release of `other`. */
 export function runsOnStart(stop: Revision, other: Revision): boolean {
   const [ours, theirs] = [fingerprintsOf(stop), fingerprintsOf(other)];
-  return ours.isRestored ? ours.release === theirs.release : ours.code === theirs.code;
+  const hasSameSettings =
+    ours.metadata === theirs.metadata && (ours.timeout ?? theirs.timeout) === theirs.timeout;
+  return ours.code === theirs.code && (hasSameSettings || !ours.isRestored);
 }
 
 /** The Service's own Revisions, but for those that a stop made. */
@@ -83,13 +88,14 @@ function takeFingerprints({ service, template: json, mark }: Revision): Fingerpr
     TEMPLATE,
   );
   const annotations = mapAt(source, ANNOTATIONS);
-  const { timeoutSeconds = null, ...spec } = mapAt(source, ['spec']);
+  const { timeoutSeconds: timeout = null, ...spec } = mapAt(source, ['spec']);
   const inert = Object.entries(annotations).filter(
     ([key]) => !key.startsWith(AUTOSCALING_PREFIX) && key !== ANNOTATION.stoppedWith,
   );
   const code = canonicalJson([labelsOf(source), Object.fromEntries(inert), spec, source.digests ?? null]);
-  const rest = canonicalJson([valueAt(source, ['metadata', 'name']) ?? null, annotations, timeoutSeconds]);
+  const metadata = canonicalJson([valueAt(source, ['metadata', 'name']) ?? null, annotations]);
   // A placeholder in the record stays unfilled, where the release had its value.
-  const isRestored = mark !== undefined && !(ANNOTATION.stoppedWith in annotations) && !rest.includes('${');
-  return { release: code + rest, code, isRestored };
+  const isRestored =
+    mark !== undefined && !(ANNOTATION.stoppedWith in annotations) && !`${metadata}${timeout}`.includes('${');
+  return { code, metadata, timeout, isRestored };
 }

@@ -112,6 +112,20 @@ describe.each(Object.keys(STOPPED_BY))('by default, after a stop by %s', (by) =>
   });
 });
 
+test("a seal is of the same release, although it hides the cluster's default timeout", () => {
+  const seal = {
+    ...ZEROS,
+    ...SEAL,
+    'kpark.dev/restore': JSON.stringify({
+      v: 2,
+      added: ['seal.class', 'seal.metric', 'seal.target', 'seal.timeoutSeconds'],
+    }),
+  };
+  const timed = (number, timeoutSeconds, annotations) =>
+    revision(number, { spec: { timeoutSeconds }, annotations });
+  expect(reasonsOf(stopped(), timed(1, 600), pod(1), timed(9, 1, seal))).toEqual(['holds-pods', 'latest']);
+});
+
 describe('revisions.keep', () => {
   const three = [revision(1), revision(2), revision(3)];
 
