@@ -76,6 +76,16 @@ test('a HelmRelease that the cluster lacks is missing', () => {
   expect(status(files, 'blog').rows).toEqual(['blog flux-system/blog stopped missing false']);
 });
 
+test("a HelmRelease's chart adds no app of its own", () => {
+  const files = {
+    'blog/kpark.yaml': NO_RULES,
+    'blog/release.yaml': JSON.stringify(helmRelease('blog')),
+    'charts/blog/Chart.yaml': 'apiVersion: v2\nname: blog\nversion: 1.0.0\n',
+    'charts/blog/templates/app.yaml': service('{{ .Release.Name }}-web'),
+  };
+  expect(status(files)).toMatchObject({ status: 0, rows: [PRODUCTION, STAGING] });
+});
+
 test('an app of two targets is an error that lists them', () => {
   const files = { 'eu/kpark.yaml': NO_RULES, 'eu/app.yaml': TEAMS['production/app.yaml'] };
   expect(status(files)).toMatchObject({

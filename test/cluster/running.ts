@@ -1,11 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { onTestFinished, vi } from 'vitest';
-import { commandFor, root } from '../support/cli.js';
+import { commandFor, folder, root } from '../support/cli.js';
 
 /** Starts the built command without blocking this process, where a test's own server may be running. */
-export function startKpark(args, env = {}) {
+export function startKpark(args, env = {}, cwd = folder({})) {
   const child = spawn(...commandFor(args), {
+    // A wait looks for the state file of a named app below its folder, and this project has many.
+    cwd,
     env: { PATH: process.env.PATH, KUBECONFIG: `${root}/no-such-kubeconfig`, ...env },
   });
   onTestFinished(() => void child.kill('SIGKILL'));
@@ -29,6 +31,6 @@ export function startKpark(args, env = {}) {
   };
 }
 
-export const runKpark = (args, env = {}) => startKpark(args, env).ended;
+export const runKpark = (...how) => startKpark(...how).ended;
 
 export const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 25 });

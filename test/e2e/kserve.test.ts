@@ -88,7 +88,7 @@ describe('with KServe', () => {
     expect(proxy.calls.filter(({ path }) => path.includes('knative'))).toEqual([]);
   });
 
-  test("an account that can't see it gets its Services, and an error only if it asks for a model", async () => {
+  test("an account that can't see it gets its Services, and an error only if it asks or waits for a model", async () => {
     const cluster = await createNamespace(server);
     await cluster.deploy('web');
     const read = ['list', 'watch'];
@@ -104,7 +104,13 @@ describe('with KServe', () => {
     const state = stateFile({ kind: 'InferenceService', name: 'llama', state: 'absent' });
 
     expect(await run(account, 'status')).toMatchObject({ status: 0, stderr: '', apps });
-    expect(await run(account, 'status', '--wait', '-s', state)).toMatchObject({
+    expect(await run(account, 'status', '--wait', '-s', stateFile())).toMatchObject({
+      status: 0,
+      stderr: '',
+      apps,
+    });
+    expect(await run(account, 'status', '--wait', '-s', state)).toMatchObject({ status: 1, apps });
+    expect(await run(account, 'status', '-s', state)).toMatchObject({
       status: 0,
       stderr: expect.stringContaining('warning[partial-view]: this account may not list InferenceServices'),
       apps,
@@ -119,9 +125,10 @@ describe('with KServe', () => {
     });
   });
 
-  test('reconcile leaves the Knative Service of a model alone, and waits for no model', async () => {
+  test('reconcile leaves the Knative Service of a model alone', async () => {
     const cluster = await createNamespace(server);
-    const { owning } = modelBuilders('InferenceService', cluster);
+    const { model, owning } = modelBuilders('InferenceService', cluster);
+    await cluster.create(model('dismantled', STOP));
     await cluster.deploy('llama-predictor', {
       pods: [1],
       labels: { ...STOPPED, ...keep(0) },

@@ -257,7 +257,8 @@ describe('--wait', () => {
     const proxy = await startProxy(server, cluster.namespace);
     const run = reconcile(proxy, '--wait', '--state', path);
 
-    await eventually(() => expect(proxy.openWatches()).toHaveLength(4));
+    // Three of them are for the pods of KServe's kinds.
+    await eventually(() => expect(proxy.openWatches()).toHaveLength(7));
     expect(proxy.calls.filter(isDelete)).toEqual([]);
     await cluster.update(app.service(2, { labels: STOPPED }));
     expect(await run).toMatchObject({ status: 0, fates: { 'web-1': 'deleted superseded' } });

@@ -1,11 +1,19 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { eventually } from '../cluster/running.js';
-import { kubectl, namespace, run, start } from './cluster.js';
+import { image, kubectl, namespace, run, start } from './cluster.js';
 import { answersFrom, privateHost } from './gateway.js';
 import { appNamed, BAD, GOOD, MENDED } from './releases.js';
 
 beforeAll(() => kubectl(['create', 'namespace', namespace]));
 afterAll(() => kubectl(['delete', 'namespace', namespace, '--wait=false']));
+
+async function rollBack(app, release, number) {
+  const revision = app.numbered(number);
+  await app.apply('running', release, [{ revisionName: revision, percent: 100 }]);
+  // Until the route has changed, a request would wait for the broken release.
+  await eventually(async () => expect((await app.status()).traffic).toMatchObject([{ revision }]));
+  await answersFrom(privateHost(app.name), revision);
+}
 
 test.each([
   ['repeated', {}],
@@ -45,7 +53,7 @@ test.each([
   await app.sync('running', MENDED, 7);
   await comesTo(['1', '5', '6', '7']);
   await app.sync('stopped', MENDED, 8);
-  await comesTo(['8']);
+  await comesTo(['1', '6', '8']);
   expect((await app.status()).message).not.toContain('never worked');
 
   if (!watch) return;
@@ -66,24 +74,28 @@ test('with keep: 1, the good release outlives a broken one that ships during the
   await run('reconcile', app.name);
   expect(await app.revisions()).toEqual(['1', '3', '4']);
 
-  await app.apply('running', BAD, [{ revisionName: app.numbered(1), percent: 100 }]);
-  // Until the route has changed, a request would wait for the broken release.
-  await eventually(async () =>
-    expect((await app.status()).traffic).toMatchObject([{ revision: app.numbered(1) }]),
-  );
-  await answersFrom(privateHost(app.name), app.numbered(1));
+  await rollBack(app, BAD, 1);
 });
 
-test('three nights of a schedule leave the same releases as one', async () => {
-  const app = appNamed('nightly', { revisions: { keep: 2 } });
-  await app.sync('running', GOOD, 1);
-  await app.sync('running', MENDED, 2);
-  for (const stop of [3, 5, 7]) {
-    await app.sync('stopped', MENDED, stop);
+test('after three releases and three nights, each earlier release has one Revision, and a pin to it serves', async () => {
+  const app = appNamed('nightly');
+  const third = [image, '4'];
+  for (const [index, release] of [GOOD, MENDED, third].entries())
+    await app.sync('running', release, index + 1);
+  for (const stop of [4, 6, 8]) {
+    await app.sync('stopped', third, stop);
     await run('reconcile', app.name, '--wait');
-    // Which repeat stands for the newer release depends on whose pod had gone by then.
-    expect((await app.revisions()).join()).toMatch(new RegExp(`^1,[246],${stop}$`));
-    await app.sync('running', MENDED, stop + 1);
-    await run('reconcile', app.name);
+    expect(await app.revisions()).toEqual(['1', '2', `${stop}`]);
+    await app.sync('running', third, stop + 1);
   }
+  await rollBack(app, third, 2);
+});
+
+test('the working Revision outlives a bad release that comes with the stop, and a pin to it serves', async () => {
+  const app = appNamed('together', {}, { 'autoscaling.knative.dev/window': '10s' });
+  await app.sync('running', GOOD, 1);
+  await app.sync('stopped', BAD, 2);
+  await run('reconcile', app.name, '--wait');
+  expect([await app.revisions(), (await app.status()).phase]).toEqual([['1', '2'], 'stopped']);
+  await rollBack(app, BAD, 1);
 });

@@ -17,10 +17,10 @@ const BROKEN_IMAGE = 'dev.local/broken';
 beforeAll(() => kubectl(['create', 'namespace', namespace]));
 afterAll(() => kubectl(['delete', 'namespace', namespace, '--wait=false']));
 
-const service = (name, { release = image, traffic = undefined } = {}) => ({
+const service = (name, { release = image, traffic = undefined, labels = {} } = {}) => ({
   apiVersion: 'serving.knative.dev/v1',
   kind: 'Service',
-  metadata: { name, labels: { team: 'payments' } },
+  metadata: { name, labels: { team: 'payments', ...labels } },
   spec: {
     template: {
       metadata: {
@@ -156,6 +156,18 @@ describe.each(['client', 'server'])('under %s-side apply', (tool) => {
     expect(await app.status()).toMatchObject({ desired: 'stopped' });
     await app.follow('kubectl label');
     await app.expectAsBefore();
+  });
+
+  test('status tells of an app that is private by hand, until its manifest says so too', async () => {
+    const app = await deployed(tool, 'private');
+    const message = async () => (await app.status('--state', join(app.cwd, 'apps/shop/kpark.yaml'))).message;
+    await kubectl(['label', 'ksvc', app.name, 'networking.knative.dev/visibility=cluster-local']);
+    await app.deploy();
+    expect(await message()).toContain('private only on the cluster');
+
+    app.edit({ labels: { 'networking.knative.dev/visibility': 'cluster-local' } });
+    await app.deploy();
+    expect(await message()).not.toContain('private only on the cluster');
   });
 
   async function stoppedInBadRelease(story) {

@@ -104,7 +104,7 @@ describe.each([
     };
     await app.release(bare(1));
     expect((await stopAndStart(app, bare(2))).map(({ action }) => action)).toEqual([
-      'deleted',
+      'kept',
       'deleted',
       'kept',
     ]);

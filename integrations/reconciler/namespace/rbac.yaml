@@ -8,6 +8,7 @@ rules:
     verbs: [list, watch]
   - apiGroups: [serving.knative.dev]
     resources: [revisions]
+    # A patch shields a Revision, or lowers its min-scale to make room for a stop.
     verbs: [list, watch, patch, delete]
   - apiGroups: [""]
     resources: [pods]

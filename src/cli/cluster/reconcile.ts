@@ -1,4 +1,5 @@
 import { fail } from '../../base/diagnostics/diagnostic.js';
+import { LABEL } from '../../base/knative/names.js';
 import { readFleet } from '../../cluster/api/read.js';
 import { readSavedFleet } from '../../cluster/api/saved-list.js';
 import type { Client } from '../../cluster/api/transport/client.js';
@@ -11,11 +12,12 @@ import {
   unappliedWishWarnings,
   writeErrors,
 } from '../../cluster/reconcile/outcome.js';
-import type { Question } from '../../cluster/status/question.js';
+import { type Question, withKinds } from '../../cluster/status/question.js';
 import { EXIT, note, printDiagnostics, printReport } from '../output.js';
 import { type Columns, eventPrinter, showWaiting, tableOf } from './columns.js';
 import { type Options, questionOf } from './options.js';
 import { withCluster } from './session.js';
+import { stateFileFor } from './wait-state.js';
 
 export interface ReconcileOptions extends Options {
   readonly listen?: string;
@@ -23,12 +25,14 @@ export interface ReconcileOptions extends Options {
 
 const COLUMNS: Columns<RevisionOutcome> = {
   heading: ['NAMESPACE', 'SERVICE', 'REVISION', 'ACTION', 'REASON'],
-  row: ({ namespace, service, name, action, reason, shield, error }) => [
+  row: ({ namespace, service, name, action, reason, shield, minScale, error }) => [
     namespace,
     service,
     name,
     action,
-    [reason, shield && `(no-gc: ${shield})`, error && `(${error})`].filter(Boolean).join(' '),
+    [reason, shield && `(no-gc: ${shield})`, minScale && `(min-scale: ${minScale})`, error && `(${error})`]
+      .filter(Boolean)
+      .join(' '),
   ],
 };
 
@@ -44,8 +48,9 @@ export async function reconcile(names: readonly string[], options: ReconcileOpti
     const question = questionOf(names, options);
     return show(dryRunOn(readSavedFleet(options.from, question.scope), question), question, options);
   }
+  const state = await stateFileFor({ names }, options);
   return withCluster(options, async (client, defaultNamespace) => {
-    const question = questionOf(names, options, defaultNamespace);
+    const question = questionOf(names, { ...options, state }, defaultNamespace);
     if (options.watch) return watch(client, question, options);
     if (options.wait) return wait(client, question, options);
     const fleet = await readFleet(client, question.scope);
@@ -56,7 +61,10 @@ export async function reconcile(names: readonly string[], options: ReconcileOpti
   });
 }
 
-async function wait(client: Client, question: Question, options: Options): Promise<number> {
+async function wait(client: Client, asked: Question, options: Options): Promise<number> {
+  // A hook that runs after every sync selects the apps that kpark has changed, and by day there are none.
+  const mayBeEmpty = options.selector?.includes(LABEL.managedBy);
+  const question = { ...withKinds(asked, undefined, true), mayBeEmpty };
   const result = await reconcileAndWait(client, question, {
     onProgress: showWaiting,
     onCutShort: (done) => show(done, question, options),

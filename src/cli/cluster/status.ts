@@ -24,8 +24,10 @@ import {
   withKinds,
 } from '../../cluster/status/question.js';
 import type { Report } from '../../cluster/status/report.js';
-import { MODEL_KINDS } from '../../kinds/kserve/model.js';
+import { isModelKind, MODEL_KINDS } from '../../kinds/kserve/model.js';
 import { judgeApps } from '../../repo/list.js';
+import { isRendered } from '../../repo/target.js';
+import { unseenByInstallers } from '../../repo/unseen.js';
 import { describeUpcoming } from '../../state/calendar/forecast.js';
 import { overdueTicks } from '../../state/calendar/overdue.js';
 import { formatTime } from '../../state/calendar/time.js';
@@ -35,6 +37,7 @@ import { EXIT, type Format, note, printDiagnostics, printReport } from '../outpu
 import { type Columns, eventPrinter, showWaiting, tableOf } from './columns.js';
 import { type Options, questionOf } from './options.js';
 import { withCluster } from './session.js';
+import { stateFileFor } from './wait-state.js';
 
 const WATCH_HEARTBEAT = 60_000;
 
@@ -55,15 +58,19 @@ interface Invocation extends Options, Pick<StatusOptions, 'kind' | 'phase'> {
 
 export async function status(names: readonly string[], options: StatusOptions): Promise<number> {
   if (options.path && !options.recursive) fail('bad-usage', '--path is about the targets of -R', 'Add -R.');
-  if (!options.recursive) return answer(names, options);
+  if (!options.recursive)
+    return answer(names, { ...options, state: await stateFileFor({ names, kinds: options.kind }, options) });
   const repository = openRepository(
     options.path ?? [],
     { namespace: options.namespace },
     { namespaceChooses: true },
   );
   const { verdicts, diagnostics } = await judgeApps(repository, true);
-  const targets = verdicts.flatMap(({ target, decided }) =>
-    decided ? { name: target.name, decided, hasStateFile: target.stateFile.found !== 'new' } : [],
+  // A chart that a GitOps tool installs gets names and values there, which this build of it lacks.
+  const targets = verdicts.flatMap(({ target, decided, contents }) =>
+    decided && contents && (isRendered(target) || unseenByInstallers(repository, contents).length === 0)
+      ? { name: target.name, decided, hasStateFile: target.stateFile.found !== 'new' }
+      : [],
   );
   printDiagnostics(
     distinct([...diagnostics, ...targets.flatMap(({ decided }) => overdueTicks(decided.state, Date.now()))]),
@@ -118,7 +125,7 @@ function ask(names: readonly string[], invocation: Invocation, defaultNamespace?
   }
   const question = questionOf(names, invocation, defaultNamespace);
   if (question.state) printDiagnostics(overdueTicks(question.state, Date.now()));
-  return withKinds(question, invocation.kind ?? (invocation.paging && ['Service']));
+  return withKinds(question, invocation.kind ?? (invocation.paging && ['Service']), invocation.wait);
 }
 
 async function wait(client: Client, question: Question, invocation: Invocation): Promise<number> {
@@ -168,14 +175,17 @@ function parseLimit(text: string): number {
 function show(
   { fleet, reports, next }: Answer,
   question: Question,
-  { output, wide, phase, paging }: Invocation,
+  { output, wide, phase, paging, wait }: Invocation,
 ): number {
   const { scope } = question;
   const shown = reports.filter(({ status }) => phase?.includes(status.phase) ?? true);
   const apps = shown.map((report) => report.status);
-  printReport(output, { apps, continue: next }, () => tableOf(statusColumns(question, wide), shown));
+  const hasModel = apps.some(({ kind }) => isModelKind(kind));
+  printReport(output, { apps, continue: next }, () =>
+    tableOf(statusColumns(question, wide, hasModel), shown),
+  );
   printDiagnostics([
-    ...forbiddenKindWarnings(fleet),
+    ...(wait ? [] : forbiddenKindWarnings(fleet)),
     ...(paging ? [] : helmReleaseWarningsOn(fleet, question)),
   ]);
   if (output !== 'table') return EXIT.done;
@@ -188,11 +198,11 @@ function show(
 
 type Column = readonly [heading: string, cell: (report: Report) => string | undefined, isShown?: boolean];
 
-function statusColumns({ scope, declared }: Question, wide: boolean): Columns<Report> {
+function statusColumns({ scope, declared }: Question, wide: boolean, hasModel = false): Columns<Report> {
   const all: readonly Column[] = [
     ['TARGET', ({ status }) => status.target, declared !== undefined],
     ['NAMESPACE', ({ status }) => status.namespace, scope.namespace === undefined || declared !== undefined],
-    ['KIND', ({ status }) => status.kind, MODEL_KINDS.some((kind) => coversKind(scope, kind))],
+    ['KIND', ({ status }) => status.kind, hasModel || MODEL_KINDS.some((kind) => coversKind(scope, kind))],
     ['NAME', ({ status }) => status.name],
     ['DESIRED', ({ status }) => status.desired],
     ['PHASE', ({ status }) => status.phase],

@@ -12,7 +12,7 @@ import type { LiveObject } from '../fleet/live-objects.js';
 import { readParent, readParentPod } from '../fleet/parent.js';
 import { readPod } from '../fleet/pod.js';
 import { readRevision } from '../fleet/revision.js';
-import { coversKind, coversServices, type Scope } from '../fleet/scope.js';
+import { coversKind, coversServices, readsParents, type Scope } from '../fleet/scope.js';
 import { readService } from '../fleet/service.js';
 import { type API, pathOf } from './paths.js';
 import type { ApiRequest } from './transport/connection.js';
@@ -35,7 +35,7 @@ export interface ApiCollection<T = LiveObject> {
 
 /** Read the apps after their belongings, so that no Revision is newer than the Service that it is judged by. */
 export function collectionsIn(scope: Scope): [belongings: ApiCollection[], apps: ApiCollection[]] {
-  const parentKinds = PARENT_KINDS.filter(({ name }) => coversKind(scope, name));
+  const parentKinds = PARENT_KINDS.filter(({ name }) => readsParents(scope, name));
   const parentPods = parentKinds.flatMap((kind) => parentPodsIn(scope, kind));
   const hasServices = coversServices(scope);
   // A parent that has pods of its own also runs without Knative.
@@ -94,7 +94,8 @@ function parentsIn(scope: Scope, kind: ParentKind): ApiCollection {
     kind: kind.name,
     request: appsRequest(pathOf(kind.live.api, scope.namespace), scope),
     read: (object) => readParent(object, kind),
-    optionalAs: kind.name,
+    optionalAs: coversKind(scope, kind.name) ? kind.name : undefined,
+    mayBeForbidden: true,
     mayBeUnknown: true,
   };
 }

@@ -1,4 +1,4 @@
-import { type Data, mapAt, textAt } from '../../base/values.js';
+import { type Data, type KeyPath, listAt, mapAt, textAt, valueAt } from '../../base/values.js';
 
 export interface Named {
   readonly namespace: string;
@@ -20,6 +20,14 @@ export function liveIdentityOf(object: Data): Identity {
     resourceVersion: textAt(metadata, ['resourceVersion']) ?? '',
     terminating: Boolean(metadata.deletionTimestamp),
   };
+}
+
+/** The field managers that have set this field of a live object. */
+export function managersOf(object: Data, path: KeyPath): string[] {
+  const field = ['fieldsV1', ...path.map((key) => `f:${key}`)];
+  return listAt(object, ['metadata', 'managedFields'])
+    .filter((entry) => valueAt(entry, field) !== undefined)
+    .map((entry) => textAt(entry, ['manager']) ?? '');
 }
 
 export function byName(a: Named, b: Named): number {

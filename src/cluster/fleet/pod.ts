@@ -1,4 +1,5 @@
-import { LABEL } from '../../base/knative/names.js';
+import { AUTOSCALING_PREFIX, LABEL } from '../../base/knative/names.js';
+import { ANNOTATIONS } from '../../base/kube/object.js';
 import { podRequests, type ResourceRequests } from '../../base/kube/resource-requests.js';
 import { type DataMap, mapAt, textAt } from '../../base/values.js';
 import type { Cause } from '../../kinds/live/cause.js';
@@ -20,13 +21,18 @@ export interface Pod extends PodFacts {
   readonly kind: 'Pod';
   readonly service: string;
   readonly revision: string;
+  /** Its Knative ignores a change to a Revision's scale. Only such a Knative copies the scale to the pods. */
+  readonly hasFixedScale: boolean;
 }
 
 export function readPod(object: DataMap): Pod | undefined {
   const service = labelOf(object, LABEL.service);
   if (service === undefined) return undefined;
   const facts = podFactsOf(object);
-  return facts && { kind: 'Pod', ...facts, service, revision: labelOf(object, LABEL.revision) ?? '' };
+  const revision = labelOf(object, LABEL.revision) ?? '';
+  const keys = Object.keys(mapAt(object, ANNOTATIONS));
+  const hasFixedScale = keys.some((key) => key.startsWith(AUTOSCALING_PREFIX));
+  return facts && { kind: 'Pod', ...facts, service, revision, hasFixedScale };
 }
 
 export function podFactsOf(object: DataMap): PodFacts | undefined {

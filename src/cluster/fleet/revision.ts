@@ -1,7 +1,7 @@
 import { ANNOTATION, FIELD_MANAGER, LABEL, SERVING_GROUP, SPELLINGS } from '../../base/knative/names.js';
 import { numberAt, templateAnnotation } from '../../base/knative/service.js';
 import { ANNOTATIONS, annotation, labelsOf } from '../../base/kube/object.js';
-import { type DataMap, listAt, mapAt, textAt, valueAt } from '../../base/values.js';
+import { type DataMap, listAt, mapAt, textAt, valueAt, withValue } from '../../base/values.js';
 import { SERVICE_LEDGER } from '../../kinds/knative-service/ledger.js';
 import { wakeOf } from '../../kinds/knative-service/seal.js';
 import { usesHpa } from '../../kinds/knative-service/stop-rules.js';
@@ -9,7 +9,8 @@ import { recordOf } from '../../kinds/ledger.js';
 import { type Condition, conditionOf, createdAt, instantOf, labelOf } from '../../kinds/live/fields.js';
 import { isOfOpenStop } from '../../kinds/open-stop.js';
 import type { Instant } from '../../state/calendar/time.js';
-import { type Identity, liveIdentityOf } from './identity.js';
+import { type Identity, liveIdentityOf, managersOf } from './identity.js';
+import { restoration } from './lowered-scale.js';
 
 const MIN_SCALE = SPELLINGS.minScale.map(annotation);
 const INITIAL_SCALE = SPELLINGS.initialScale.map(annotation);
@@ -40,6 +41,8 @@ export interface Revision extends Identity {
   /** Undefined where the cluster's default counts. */
   readonly minScale: number | undefined;
   readonly initialScale: number | undefined;
+  /** If `reconcile` has lowered its `min-scale`, the annotations that undo that. The other facts are as before it. */
+  readonly lowered: DataMap | undefined;
   /** It turned Ready without a pod, so that proves nothing of its code. */
   readonly startsEmpty: boolean;
   /** No request starts a pod of it. */
@@ -56,9 +59,14 @@ export interface Revision extends Identity {
   readonly scaled: Condition;
 }
 
-export function readRevision(object: DataMap): Revision | undefined {
-  const service = labelOf(object, LABEL.service);
+export function readRevision(live: DataMap): Revision | undefined {
+  const service = labelOf(live, LABEL.service);
   if (service === undefined) return undefined;
+  const lowered = restoration(live);
+  const object = Object.entries(lowered ?? {}).reduce(
+    (own, [key, value]) => withValue(own, annotation(key), value ?? undefined),
+    live,
+  );
   const identity = liveIdentityOf(object);
   const annotations = mapAt(object, ANNOTATIONS);
   const generation = Number(labelOf(object, LABEL.configurationGeneration)) || 0;
@@ -86,6 +94,7 @@ export function readRevision(object: DataMap): Revision | undefined {
     hpa: usesHpa(asService),
     minScale,
     initialScale,
+    lowered,
     startsEmpty: !minScale && initialScale === 0,
     sealed: wakeOf(asService) === 'never',
     mark: markOf(asService, initialScale),
@@ -98,10 +107,7 @@ export function readRevision(object: DataMap): Revision | undefined {
 
 // The field manager tells who set it. An annotation of kpark's own would be copied to the pods, and restart them.
 function noGcOwner(object: DataMap): Revision['noGc'] {
-  const field = ['fieldsV1', 'f:metadata', 'f:annotations', `f:${ANNOTATION.noGc}`];
-  const owners = listAt(object, ['metadata', 'managedFields'])
-    .filter((entry) => valueAt(entry, field) !== undefined)
-    .map((entry) => textAt(entry, ['manager']));
+  const owners = managersOf(object, annotation(ANNOTATION.noGc));
   return owners.length > 0 && owners.every((owner) => owner === FIELD_MANAGER) ? 'kpark' : 'user';
 }
 

@@ -1,7 +1,7 @@
 import { parseSelector, selects } from '../../base/kube/selector.js';
 import type { DataMap } from '../../base/values.js';
 import { RELEASE_KIND } from '../../kinds/helm-release/live.js';
-import type { AppKindName } from '../../state/types.js';
+import type { AppKindName, ParentKindName } from '../../state/types.js';
 import type { Fleet } from './fleet.js';
 import type { Named } from './identity.js';
 
@@ -16,6 +16,8 @@ export interface Scope {
   readonly kinds?: readonly AppKindName[] | undefined;
   /** Whether to read the HelmReleases that deploy its Services. */
   readonly withHelmReleases?: boolean;
+  /** Whether to read the parents of every other kind too, as far as the cluster and the account allow. */
+  readonly withParents?: boolean;
 }
 
 export interface Paging {
@@ -25,6 +27,10 @@ export interface Paging {
 
 export function coversKind({ kinds = ['Service'] }: Scope, kind: AppKindName): boolean {
   return kinds.includes(kind);
+}
+
+export function readsParents(scope: Scope, kind: ParentKindName): boolean {
+  return scope.withParents || coversKind(scope, kind);
 }
 
 export function coversServices(scope: Scope): boolean {
@@ -48,7 +54,7 @@ export function narrowToScope(fleet: Fleet, scope: Scope): Fleet {
     strays: fleet.strays.filter(
       (stray) => selector === undefined && isNamed({ ...stray, name: stray.service }),
     ),
-    parents: fleet.parents.filter(({ parent }) => coversKind(scope, parent.kind) && isChosen(parent)),
+    parents: fleet.parents.filter(({ parent }) => readsParents(scope, parent.kind) && isChosen(parent)),
     helmReleases: fleet.helmReleases,
     forbidden: fleet.forbidden,
   };

@@ -1,5 +1,6 @@
 import { ANNOTATION, LABEL } from '../../base/knative/names.js';
 import {
+  isPrivate,
   isStopped,
   TEMPLATE_ANNOTATIONS,
   TEMPLATE_METADATA,
@@ -8,7 +9,7 @@ import {
   templateAnnotation,
   templateName,
 } from '../../base/knative/service.js';
-import { labelsOf } from '../../base/kube/object.js';
+import { annotation, label, labelsOf } from '../../base/kube/object.js';
 import { podRequests, type ResourceRequests } from '../../base/kube/resource-requests.js';
 import { type Data, type DataMap, listAt, mapAt, textAt, valueAt } from '../../base/values.js';
 import { releaseNamedOn } from '../../kinds/helm-release/live.js';
@@ -19,7 +20,7 @@ import { kserveOwnerOf } from '../../kinds/kserve/model.js';
 import { recordOf } from '../../kinds/ledger.js';
 import { type Condition, conditionOf } from '../../kinds/live/fields.js';
 import type { RestoreRecord } from '../../kinds/record.js';
-import { type Identity, liveIdentityOf, type Named } from './identity.js';
+import { type Identity, liveIdentityOf, managersOf, type Named } from './identity.js';
 
 export interface TrafficTarget {
   readonly revision: string | undefined;
@@ -39,6 +40,8 @@ export interface Service extends Identity {
   readonly stopped: boolean;
   readonly hasOpenStop: boolean;
   readonly sealed: boolean;
+  /** It is private, but not by what deploys it. A stop would take that label over, and a start remove it. */
+  readonly isPrivateByHand: boolean;
   /** What one pod of its template requests. */
   readonly podRequests: ResourceRequests;
   /** The HelmRelease whose post-renderer stopped it. */
@@ -83,6 +86,7 @@ export function readService(object: DataMap): Service {
     stopped,
     hasOpenStop: kserveOwner === undefined && hasOpenStop(object),
     sealed: stopped && wakeOf(object) === 'never',
+    isPrivateByHand: !stopped && !kserveOwner && isPrivateByHand(object),
     podRequests: podRequests(valueAt(object, TEMPLATE_SPEC)),
     stoppedWith: textAt(annotations, [ANNOTATION.stoppedWith]),
     helmRelease: kserveOwner ? undefined : releaseNamedOn(object),
@@ -103,6 +107,19 @@ export function readService(object: DataMap): Service {
 
 export function keepsMappings({ labels }: Service): boolean {
   return labels[LABEL.domainMappings] === 'keep';
+}
+
+function isPrivateByHand(object: DataMap): boolean {
+  if (!isPrivate(object)) return false;
+  // A client-side apply doesn't become the manager of a value that was there already.
+  const applied = textAt(object, annotation('kubectl.kubernetes.io/last-applied-configuration')) ?? '';
+  const deployers = managersOf(object, ['spec']).filter((name) => !/^kubectl-(edit|patch)$/.test(name));
+  const setters = managersOf(object, label(LABEL.visibility));
+  return (
+    setters.length > 0 &&
+    !setters.some((name) => deployers.includes(name)) &&
+    !applied.includes(`"${LABEL.visibility}"`)
+  );
 }
 
 function hasOpenStop(object: DataMap): boolean {

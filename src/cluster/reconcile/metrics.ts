@@ -45,7 +45,7 @@ export function formatMetrics({ reports, watchesAreUp, deletions, failures }: Re
       [Number(watchesAreUp)],
     ]),
     metric('kpark_revisions_deleted_total', 'counter', 'Revisions deleted.', [[deletions]]),
-    metric('kpark_write_failures_total', 'counter', 'Deletions and shields that failed.', [[failures]]),
+    metric('kpark_write_failures_total', 'counter', 'Writes to Revisions that failed.', [[failures]]),
   ].join('');
 }
 

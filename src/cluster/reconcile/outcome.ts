@@ -15,6 +15,7 @@ export interface RevisionOutcome {
   readonly action: 'deleted' | 'would-delete' | 'kept' | 'failed';
   readonly reason: FateReason | 'interrupted' | 'shield-failed';
   readonly shield?: 'added' | 'lifted' | 'would-add' | 'would-lift';
+  readonly minScale?: 'lowered' | 'restored' | 'would-lower' | 'would-restore';
   /** Why the write failed. */
   readonly error?: string;
 }
@@ -32,14 +33,26 @@ export function dryRunOn(fleet: Fleet, question: Question): Reconciliation {
   return { fleet, revisions: fates.map(inDryRun) };
 }
 
+const DONE = { add: 'added', lift: 'lifted', lower: 'lowered', restore: 'restored' } as const;
+
 export function carriedOut(fate: RevisionFate): RevisionOutcome {
-  const outcome = outcomeOf(fate, fate.action === 'delete' ? 'deleted' : 'kept');
-  return fate.shield ? { ...outcome, shield: fate.shield === 'add' ? 'added' : 'lifted' } : outcome;
+  const { action, shield, minScale } = fate;
+  const outcome = outcomeOf(fate, action === 'delete' ? 'deleted' : 'kept');
+  return {
+    ...outcome,
+    ...(shield && { shield: DONE[shield] }),
+    ...(minScale && { minScale: DONE[minScale] }),
+  };
 }
 
 export function inDryRun(fate: RevisionFate): RevisionOutcome {
-  const outcome = outcomeOf(fate, fate.action === 'delete' ? 'would-delete' : 'kept');
-  return fate.shield ? { ...outcome, shield: `would-${fate.shield}` } : outcome;
+  const { action, shield, minScale } = fate;
+  const outcome = outcomeOf(fate, action === 'delete' ? 'would-delete' : 'kept');
+  return {
+    ...outcome,
+    ...(shield && { shield: `would-${shield}` }),
+    ...(minScale && { minScale: `would-${minScale}` }),
+  };
 }
 
 export function failed(fate: RevisionFate, cause: string): RevisionOutcome {

@@ -24,8 +24,8 @@ export function dryRunFates(app: LiveApp, question: Question): RevisionFate[] {
   );
 }
 
-export function needsWrite({ action, shield }: RevisionFate): boolean {
-  return action === 'delete' || shield !== undefined;
+export function needsWrite({ action, shield, minScale }: RevisionFate): boolean {
+  return action === 'delete' || shield !== undefined || minScale !== undefined;
 }
 
 /** An app's writes, in stages. A run that ends after any of them leaves a cluster that gives the same fates. */
@@ -40,5 +40,6 @@ export function inStages(app: LiveApp, writes: readonly RevisionFate[]): Revisio
     writes.filter(({ shield }) => shield === 'lift'),
     deletions.filter((fate) => !worked(fate)),
     deletions.filter(worked),
+    writes.filter(({ shield, minScale }) => minScale && !shield),
   ];
 }

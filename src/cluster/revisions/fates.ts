@@ -5,6 +5,7 @@ import type { Service } from '../fleet/service.js';
 import { type LastWorking, lastWorkingOf } from './last-working.js';
 import { isPinnedForStart } from './pins.js';
 import { retention } from './retention.js';
+import { minScaleChange } from './room.js';
 
 /** Why a Revision is deleted (the first two) or kept. Reasons are stable, so scripts may match on them. */
 export type FateReason =
@@ -40,6 +41,8 @@ export interface RevisionFate {
   readonly reason: FateReason;
   /** Whether to add `no-gc` to a kept Revision that a start needs, or lift one that kpark added. */
   readonly shield?: 'add' | 'lift';
+  /** Whether to lower a kept Revision's `min-scale`, to make room for an open stop, or to put that back. */
+  readonly minScale?: 'lower' | 'restore';
 }
 
 /**
@@ -86,8 +89,11 @@ export function revisionFates(app: LiveApp, wishPending = false): RevisionFate[]
   }
 
   return revisions.map((revision) => {
-    const shield = shieldOf(revision);
-    return shield ? { ...fateOf(revision), shield } : fateOf(revision);
+    const [fate, shield] = [fateOf(revision), shieldOf(revision)];
+    const stays =
+      fate.action === 'keep' && !wishPending && ownsRevision(service, revision) && !revision.terminating;
+    const minScale = stays ? minScaleChange(app, revision) : undefined;
+    return { ...fate, ...(shield && { shield }), ...(minScale && { minScale }) };
   });
 }
 

@@ -53,14 +53,17 @@ export function reportsOnPresent(
   { apps, parents }: Fleet,
   { scope, state, kindsAreChosen }: Question,
 ): Report[] {
-  const isAskedFor = ({ status }: Report): boolean =>
-    kindsAreChosen || scope.names !== undefined || status.applied !== undefined;
   return [
     ...apps.map((app) => {
       const own = stateFor(app.service, state);
       return withExpectedUrl(reportOnService(app, own), own);
     }),
-    ...parents.map((live) => reportOnParent(live, stateFor(live.parent, state))).filter(isAskedFor),
+    ...parents.flatMap((live) => {
+      const own = stateFor(live.parent, state);
+      const report = reportOnParent(live, own);
+      const isAskedFor = kindsAreChosen || scope.names || (scope.withParents && own);
+      return isAskedFor || report.status.applied !== undefined ? report : [];
+    }),
   ];
 }
 
@@ -79,7 +82,7 @@ function reportsOnDeclared(fleet: Fleet, scope: Scope, declared: readonly Declar
     if (partOf(each).helmReleases.length > 0) return [];
     const { kind, name, namespace = '', wish } = each.app;
     const id = { kind, name, namespace };
-    return [fleet.forbidden.some((each) => each === kind) ? hiddenApp(id) : missingApp(id, wish)];
+    return [fleet.forbidden.some((each) => each === kind) ? hiddenApp(id) : missingApp(id, wish, fleet)];
   };
   return declared
     .flatMap((each) => {

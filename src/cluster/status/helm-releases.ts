@@ -1,17 +1,21 @@
 // What a state file's wish for a HelmRelease comes to, where no Service's row can tell.
-import { type Diagnostic, warning } from '../../base/diagnostics/diagnostic.js';
+import { type Diagnostic, error, warning } from '../../base/diagnostics/diagnostic.js';
 import { someOf } from '../../base/diagnostics/wording.js';
 import { qualifiedName } from '../../base/kube/object.js';
 import { parseSelector, selects } from '../../base/kube/selector.js';
+import { HELM_RELEASE } from '../../kinds/helm-release/kind.js';
 import {
   type LiveRelease,
   nothingToStop,
   RELEASE_API,
   RELEASE_LABEL,
+  titleOf,
 } from '../../kinds/helm-release/live.js';
+import { standingOf } from '../../kinds/ownership.js';
 import type { DesiredState } from '../../state/types.js';
 import type { Fleet } from '../fleet/fleet.js';
 import { coversServices, type Scope } from '../fleet/scope.js';
+import type { Question } from './question.js';
 import { stateFor } from './reach.js';
 import { serviceArrival } from './wish-arrival.js';
 
@@ -26,6 +30,18 @@ export function helmReleaseWarnings(
     .filter((release) => !withServices.has(release) && showsServicesOf(release, scope))
     .flatMap((release) => (stateFor(release, state) ? nothingToStop(release, state) : []));
   return [...empty, ...unreadReleases(fleet, state)];
+}
+
+/** An error for each HelmRelease of the scope's namespace that has a wish, and whose Services are in another. */
+export function deployedElsewhere({ helmReleases }: Fleet, { scope, state }: Question): Diagnostic[] {
+  if (!state || scope.names || scope.selector !== undefined) return [];
+  return helmReleases.flatMap((each) => {
+    const { namespace, targetNamespace: target = namespace } = each;
+    if (namespace !== scope.namespace || target === namespace) return [];
+    if (!stateFor(each, state) || !standingOf(HELM_RELEASE, each.manifest, state).settings) return [];
+    const cause = `can't wait for ${titleOf(each)} here, since it deploys to "${target}"`;
+    return error('other-namespace', cause, `Use -n ${target}, or -A.`);
+  });
 }
 
 function showsServicesOf({ name, namespace, targetNamespace }: LiveRelease, scope: Scope): boolean {

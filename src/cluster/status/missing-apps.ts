@@ -1,5 +1,6 @@
 // Apps that the user or the state file names, and that the cluster lacks.
 import { RELEASE_KIND, shownAs } from '../../kinds/helm-release/live.js';
+import { PARENT_KINDS } from '../../kinds/live/parents.js';
 import { kindsOf } from '../../state/rules/kinds.js';
 import { wishFor } from '../../state/rules/wish.js';
 import type { AppKindName, Wish } from '../../state/types.js';
@@ -9,6 +10,9 @@ import { type AppStatus, describeApp, NO_REVISIONS } from './app-status.js';
 import { kindsOutOfScope, type Question } from './question.js';
 import { stateFor } from './reach.js';
 import { type Report, withWish } from './report.js';
+
+/** Flux puts this on all that a Kustomization deploys. */
+const KUSTOMIZATION_LABEL = 'kustomize.toolkit.fluxcd.io/name';
 
 type AppId = Pick<AppStatus, 'kind' | 'namespace' | 'name'>;
 
@@ -43,7 +47,7 @@ export function reportMissing(fleet: Fleet, question: Question): Report[] {
     reports.push(
       hidden
         ? hiddenApp(expected)
-        : missingApp(expected, state && wishFor(state, { ...expected, labels: {} })),
+        : missingApp(expected, state && wishFor(state, { ...expected, labels: {} }), fleet),
     );
   }
   return reports;
@@ -72,20 +76,32 @@ function expectationsOf(question: Question): Expectation[] {
       name: rule.name ?? '',
       namespace: rule.namespace ?? scope.namespace ?? '',
     }));
-  const kinds = (scope.kinds ?? ['Service']).map(shownAs);
+  const parents = scope.withParents ? PARENT_KINDS.map(({ name }) => name) : [];
+  const kinds = [...(scope.kinds ?? ['Service']).map(shownAs), ...parents];
   const named = (scope.names ?? []).filter((name) => kindsOutOfScope(name, question).length === 0);
   return [...ruled, ...named.map((name) => ({ kinds, name, namespace: scope.namespace ?? '' }))];
 }
 
-export function missingApp(app: AppId, wish: Wish | undefined): Report {
+export function missingApp(app: AppId, wish: Wish | undefined, fleet: Fleet): Report {
   const applied = wish?.state === 'absent';
-  // A release may only be hidden from these credentials.
-  const lack =
-    app.kind === RELEASE_KIND
-      ? 'found neither this HelmRelease nor a Service of it'
-      : `the cluster has no such ${app.kind}`;
-  const status = absentStatus(app, applied ? 'gone, as asked' : lack);
+  const status = absentStatus(app, applied ? 'gone, as asked' : whyMissing(app, fleet));
   return { status: withWish(status, wish, applied), outlook: applied ? 'reached' : 'pending' };
+}
+
+function whyMissing({ kind, namespace, name }: AppId, { apps, parents }: Fleet): string {
+  // A HelmRelease may only be hidden from these credentials.
+  if (kind === RELEASE_KIND) return 'found neither this HelmRelease nor a Service of it';
+  const renamed = [...apps.map(({ service }) => service), ...parents.map(({ parent }) => parent)].find(
+    (live) =>
+      live.kind === kind &&
+      live.namespace === (namespace || live.namespace) &&
+      live.name.includes(name) &&
+      KUSTOMIZATION_LABEL in live.labels,
+  );
+  const guess =
+    renamed &&
+    `; if Flux's namePrefix or nameSuffix made it ${renamed.name}, move that into the source's kustomization`;
+  return `the cluster has no such ${kind}${guess ?? ''}`;
 }
 
 export function hiddenApp(app: AppId): Report {

@@ -14,18 +14,28 @@ export interface Question {
   readonly state?: DesiredState | undefined;
   /** The user chose the scope's kinds. Otherwise a parent is listed only if a rule is about it. */
   readonly kindsAreChosen?: boolean;
+  /** A wait for it succeeds although it has no app. */
+  readonly mayBeEmpty?: boolean;
   /** If it is about these apps alone, each with a state file of its own. */
   readonly declared?: readonly DeclaredApp[];
 }
 
-/** Without `chosen` kinds, it is about Knative Services, and about the parents' kinds that a rule names. */
-export function withKinds({ scope, state }: Question, chosen: readonly AppKindName[] | undefined): Question {
+/**
+ * Without `chosen` kinds, it is about Knative Services, and about the parents' kinds that a rule names.
+ * A wait for a state file is about every parent, since a start leaves neither a rule nor a mark.
+ */
+export function withKinds(
+  { scope, state }: Question,
+  chosen: readonly AppKindName[] | undefined,
+  isWait = false,
+): Question {
   const ruled = (state?.rules ?? [])
     .flatMap(kindsOf)
     .filter((kind) => PARENT_KINDS.some(({ name }) => name === kind));
   const kinds = chosen ?? ['Service', ...new Set(ruled)];
+  const withParents = isWait && state !== undefined && !chosen;
   return {
-    scope: { ...scope, kinds, withHelmReleases: state !== undefined },
+    scope: { ...scope, kinds, withHelmReleases: state !== undefined, withParents },
     state,
     kindsAreChosen: chosen !== undefined,
   };
@@ -45,10 +55,13 @@ export function requireAnswerable(fleet: Fleet, question: Question): void {
   if (mistakes.length > 0) throw new Failure(mistakes);
 }
 
-export function requireChosenKinds({ forbidden }: Fleet, { kindsAreChosen }: Question): void {
-  if (!kindsAreChosen || forbidden.length === 0) return;
-  throw new Failure(
-    forbidden.map((kind) => error('forbidden', `this account may not list ${kind}s`, permissionHint(kind))),
+export function requireChosenKinds(fleet: Fleet, { kindsAreChosen }: Question): void {
+  if (kindsAreChosen && fleet.forbidden.length > 0) throw new Failure(forbiddenKindErrors(fleet));
+}
+
+export function forbiddenKindErrors({ forbidden }: Fleet): Diagnostic[] {
+  return forbidden.map((kind) =>
+    error('forbidden', `this account may not list ${kind}s`, permissionHint(kind)),
   );
 }
 

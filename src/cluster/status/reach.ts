@@ -25,7 +25,6 @@ export function stateFor(app: Reachable, state: DesiredState | undefined): Desir
   return places.some(({ namespace }) => reachesNamespace(state, namespace)) ? state : undefined;
 }
 
-/** Without this, a wait in the wrong namespace would end well at once. */
 export function otherNamespaceWarnings({ namespace }: Scope, state: DesiredState | undefined): Diagnostic[] {
   if (!state || namespace === undefined || reachesNamespace(state, namespace)) return [];
   const own = state.source.namespace;

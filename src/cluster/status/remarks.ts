@@ -5,7 +5,7 @@ import { ANNOTATION } from '../../base/knative/names.js';
 import { titleOf } from '../../kinds/helm-release/live.js';
 import { type LiveApp, revisionNamed } from '../fleet/fleet.js';
 import { namesOf } from '../fleet/identity.js';
-import { servingRevisions } from '../fleet/routing.js';
+import { routedRevisions, servingRevisions } from '../fleet/routing.js';
 import { keepsMappings } from '../fleet/service.js';
 import { revisionFates } from '../revisions/fates.js';
 import { isTemplateProven, lastWorkingOf } from '../revisions/last-working.js';
@@ -21,9 +21,8 @@ const REMARKS = {
     const { service } = app;
     const serving = [...servingRevisions(service)];
     const newest = service.latestCreated;
-    if (reason === 'rollout' || newest === undefined || serving.length === 0 || serving.includes(newest)) {
-      return undefined;
-    }
+    const isExplained = reason === 'rollout' || reason === 'no-room';
+    if (isExplained || !newest || serving.length === 0 || serving.includes(newest)) return undefined;
     const revisions = serving.map((name) => revisionNamed(app, name));
     return revisions.every((revision) => revision && isOfStop(app, revision))
       ? `traffic is still on ${listOf(serving)}, which a stop made`
@@ -45,6 +44,14 @@ const REMARKS = {
     const names = kept.filter((name) => app.pods.some(({ revision }) => revision === name));
     return names.length > 0
       ? `Knative scales down ${listOf(names)}, which reconcile keeps to roll back to`
+      : undefined;
+  },
+
+  loweredScale({ service, revisions }) {
+    const routed = service.hasOpenStop || service.stopped ? undefined : routedRevisions(service);
+    const names = namesOf(revisions.filter(({ name, lowered }) => lowered && routed?.has(name)));
+    return names.length > 0
+      ? `${listOf(names)} keeps no warm pod until "kpark reconcile" restores its min-scale`
       : undefined;
   },
 

@@ -1,3 +1,4 @@
+import { LABEL } from '../../base/knative/names.js';
 import { type ResourceRequests, sumRequests } from '../../base/kube/resource-requests.js';
 import type { StatusReason } from '../../kinds/live/cause.js';
 import type { Arrival } from '../../kinds/ownership.js';
@@ -38,13 +39,16 @@ export interface Report {
   readonly app?: LiveApp;
 }
 
+const PRIVATE_BY_HAND = `private only on the cluster, so a stop and a start would make it public: add the label ${LABEL.visibility} to its manifest`;
+
 export function reportOnService(app: LiveApp, state: DesiredState | undefined): Report {
   const assessment = assessService(app);
   const own = reportOf(serviceStatus(app, assessment), assessment, app.service.ready.since, app.pods);
   const report = withArrival({ ...own, app }, state && serviceArrival(app, state));
   // Flux may yet roll back what the Service shows.
-  const isProvisional = report.outlook === 'reached' && app.helmRelease?.isUpgrading;
-  return isProvisional ? { ...report, outlook: 'pending' } : report;
+  const outlook = report.outlook === 'reached' && app.helmRelease?.isUpgrading ? 'pending' : report.outlook;
+  const risk = state && app.service.isPrivateByHand ? `; ${PRIVATE_BY_HAND}` : '';
+  return { ...report, outlook, status: { ...report.status, message: report.status.message + risk } };
 }
 
 export function reportOnParent(live: LiveParent, state: DesiredState | undefined): Report {
@@ -55,8 +59,11 @@ export function reportOnParent(live: LiveParent, state: DesiredState | undefined
 
 /** The outlook for `reconcile --wait`, which waits for wishes and stops, but not for running apps. */
 export function stopOutlook({ app, status, outlook }: Report): Outlook {
-  if (!app || status.applied === false) return outlook;
-  if (!app.service.stopped) return 'reached';
+  if (status.phase === 'missing' || status.applied === false) return outlook;
+  if (status.desired === 'running') return 'reached';
+  if (!app) return outlook;
+  // An open stop is finished once its own Revision serves, with a pod or without.
+  if (!app.service.stopped) return whyUnsettled(app.service) ? outlook : 'reached';
   // A DomainMapping is in the way from the start, but the Revisions can go all the same.
   if (status.phase !== 'failed' && whyUnsettled(app.service)) return 'pending';
   const podsAreGone = status.reason === 'partial-view' && status.pods !== null;

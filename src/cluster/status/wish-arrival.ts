@@ -4,7 +4,8 @@ import type { DataMap } from '../../base/values.js';
 import { appKindNamed } from '../../kinds/all.js';
 import { releaseArrival } from '../../kinds/helm-release/live.js';
 import { KNATIVE_SERVICE } from '../../kinds/knative-service/kind.js';
-import { type Arrival, standingOf, unappliedSetting } from '../../kinds/ownership.js';
+import { type Arrival, isOwnedBy, standingOf, unappliedSetting } from '../../kinds/ownership.js';
+import { kindsOf } from '../../state/rules/kinds.js';
 import type { AppKindName, DesiredState, Settings } from '../../state/types.js';
 import type { LiveApp, LiveParent } from '../fleet/fleet.js';
 import { notTerminating } from '../fleet/identity.js';
@@ -21,6 +22,10 @@ export function serviceArrival(
     service.helmRelease &&
     releaseArrival(service.helmRelease, helmRelease, settingsByRelease(service), state);
   if (ofRelease || service.stoppedWith !== undefined) return ofRelease;
+  // A rule that names such a Service is still waited for, since a wait must not pass for a stop that can't come.
+  const isNamed =
+    state.named.get(service.name)?.flatMap(kindsOf).includes('Service') || isOwnedBy(state, service.manifest);
+  if (service.helmRelease && !isNamed) return undefined;
 
   const arrival = arrivalOf('Service', service.manifest, state);
   if (!arrival || arrival.unapplied) return arrival;

@@ -20,6 +20,7 @@ export type StatusReason =
   // In the way of a stop
   | 'domain-mapping'
   | 'hpa-pods'
+  | 'no-room'
   | 'pinned-traffic'
   | 'routed-pods'
   | 'seal-broken'

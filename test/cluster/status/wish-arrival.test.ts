@@ -105,6 +105,46 @@ test.each([
 });
 
 test.each([
+  [{ selector: '!nightly' }, 'reached'],
+  [{ name: '*' }, 'reached'],
+  [{ name: 'web' }, 'pending'],
+])('under the rule %j for Services, one that a HelmRelease deploys is %s', (rule, outlook) => {
+  expect(reportsOf([service(1, { labels: FLUX })], [{ ...rule, state: 'stopped' }])).toMatchObject([
+    { outlook },
+  ]);
+});
+
+test('an app that Flux has renamed is missing, and the message says why', () => {
+  const renamed = builders({ name: 'dev-web' }).service(1, {
+    labels: { 'kustomize.toolkit.fluxcd.io/name': 'shop' },
+  });
+  expect(reportsOf([renamed], web({ state: 'stopped' })).at(-1).status.message).toMatch(
+    /namePrefix.*dev-web/,
+  );
+});
+
+describe('an app that is private', () => {
+  const KEY = 'networking.knative.dev/visibility';
+  const [LABEL, SPEC] = [{ 'f:metadata': { 'f:labels': { [`f:${KEY}`]: {} } } }, { 'f:spec': {} }];
+  const APPLIED = {
+    'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify({ [KEY]: 'cluster-local' }),
+  };
+
+  test.each([
+    ['by a label set by hand', { 'kubectl-label': LABEL, flux: SPEC }, {}, true],
+    ['by an edit of more than that', { 'kubectl-edit': { ...LABEL, ...SPEC }, flux: SPEC }, {}, true],
+    ['in Git', { flux: { ...LABEL, ...SPEC } }, {}, false],
+    ['by hand, and then in Git', { 'kubectl-label': LABEL, flux: { ...LABEL, ...SPEC } }, {}, false],
+    ['by hand, and then by a client-side apply', { 'kubectl-label': LABEL, flux: SPEC }, APPLIED, false],
+    ['in a list without managed fields', {}, {}, false],
+  ])('%s', (_, managers, annotations, isReported) => {
+    const managedFields = Object.entries(managers).map(([manager, fieldsV1]) => ({ manager, fieldsV1 }));
+    const app = service(1, { labels: { [KEY]: 'cluster-local' }, metadata: { managedFields, annotations } });
+    expect(reportsOf([app], [])[0].status.message.includes('private only on the cluster')).toBe(isReported);
+  });
+});
+
+test.each([
   ['HelmRelease', undefined, []],
   [['Service', 'HelmRelease'], undefined, []],
   ['InferenceService', undefined, []],

@@ -34,7 +34,7 @@ interface Attempt {
   readonly refused: boolean;
 }
 
-/** Shields and deletes Revisions. It remembers its writes, since a watch shows each a moment late. */
+/** Carries out the fates of Revisions. It remembers its writes, since a watch shows each a moment late. */
 export class Sweeper {
   /** By the Revision's UID. */
   private readonly attempts = new Map<string, Attempt>();
@@ -100,7 +100,7 @@ export class Sweeper {
     for (const stage of inStages(app, this.writesFor(app))) {
       await this.inParallel(stage, WRITES_AT_ONCE, async (fate) => {
         if (!finished || (fate.shield !== 'add' && this.lacksShield(fates))) return;
-        const result = await writeRevision(this.client, app.service, fate).catch(asValue);
+        const result = await writeRevision(this.client, app, fate).catch(asValue);
         if (result instanceof Failure) this.recordFailure(fate, result);
         if (result === 'done') this.record(fate, carriedOut(fate));
         // A Revision that has lost its shield may now be stale.
@@ -118,7 +118,7 @@ export class Sweeper {
   }
 
   private readAgain({ service: { namespace, name } }: LiveApp): Promise<LiveApp | Failure | undefined> {
-    const scope = { namespace, names: [name], selector: this.options.question.scope.selector };
+    const scope = { ...this.options.question.scope, namespace, names: [name] };
     return readFleet(this.client, scope).then(({ apps }) => apps[0], asValue);
   }
 
@@ -136,11 +136,16 @@ export class Sweeper {
     return this.fatesOf(app).filter((fate) => needsWrite(fate) && !this.wasAttempted(fate));
   }
 
-  private wasAttempted({ uid, resourceVersion, action, shield }: RevisionFate): boolean {
+  private wasAttempted({ uid, resourceVersion, action, shield, minScale }: RevisionFate): boolean {
     const attempt = this.attempts.get(uid);
     if (!attempt) return false;
     if (attempt.outcome.action === 'deleted') return true;
-    if (attempt.fate.action !== action || attempt.fate.shield !== shield) return false;
+    if (
+      attempt.fate.action !== action ||
+      attempt.fate.shield !== shield ||
+      attempt.fate.minScale !== minScale
+    )
+      return false;
     if (attempt.outcome.action === 'failed') return Date.now() - attempt.time < RETRY_PERIOD;
     return this.options.dryRun || attempt.fate.resourceVersion === resourceVersion;
   }

@@ -5,24 +5,30 @@ import { pathOf } from '../../api/paths.js';
 import type { Client } from '../../api/transport/client.js';
 import type { ApiRequest } from '../../api/transport/connection.js';
 import { HTTP, hasStatus } from '../../api/transport/errors.js';
+import { type LiveApp, revisionNamed } from '../../fleet/fleet.js';
+import { lowering } from '../../fleet/lowered-scale.js';
+import type { Revision } from '../../fleet/revision.js';
 import type { Service } from '../../fleet/service.js';
 import type { RevisionFate } from '../../revisions/fates.js';
 
 /** Shorter than a read's, so that one Revision that can't be written doesn't hold up the rest. */
 const WRITE_PATIENCE = 10_000;
 
-/** Deletes or shields one Revision, unless it or its Service has changed since they were read. */
+/** Deletes or annotates one Revision, unless it or its Service has changed since they were read. */
 export function writeRevision(
   client: Client,
-  service: Service,
+  app: LiveApp,
   fate: RevisionFate,
 ): Promise<'done' | 'outdated'> {
   // The Service is read again before every try, since a release can land during a backoff.
   return client.retry(async () => {
-    if (fate.shield !== 'add' && !(await isUnchanged(client, service))) return 'outdated';
+    if (fate.shield !== 'add' && !(await isUnchanged(client, app.service))) return 'outdated';
     try {
       // An interruption lets a write finish, so that what happened can be reported.
-      await client.connection.send(requestFor(fate), AbortSignal.timeout(WRITE_PATIENCE));
+      await client.connection.send(
+        requestFor(fate, revisionNamed(app, fate.name)),
+        AbortSignal.timeout(WRITE_PATIENCE),
+      );
       return 'done';
     } catch (thrown) {
       if (hasStatus(thrown, HTTP.notFound)) return fate.action === 'delete' ? 'done' : 'outdated';
@@ -39,13 +45,17 @@ async function isUnchanged(client: Client, { namespace, name, resourceVersion }:
   return objects.some((current) => current.name === name && current.resourceVersion === resourceVersion);
 }
 
-function requestFor({ namespace, name, uid, resourceVersion, action, shield }: RevisionFate): ApiRequest {
+function requestFor(fate: RevisionFate, revision: Revision | undefined): ApiRequest {
+  const { namespace, name, uid, resourceVersion, action, shield, minScale } = fate;
   const path = pathOf('Revision', namespace, name);
   if (action === 'delete') {
     const options = { preconditions: { uid, resourceVersion }, propagationPolicy: 'Background' };
     return { method: 'DELETE', path, body: { apiVersion: 'v1', kind: 'DeleteOptions', ...options } };
   }
-  const annotations = { [ANNOTATION.noGc]: shield === 'add' ? 'true' : null };
+  const annotations = {
+    ...(shield && { [ANNOTATION.noGc]: shield === 'add' ? 'true' : null }),
+    ...(minScale && revision && (revision.lowered ?? lowering(JSON.parse(revision.template)))),
+  };
   const body = { metadata: { resourceVersion, annotations } };
   return { method: 'PATCH', path, query: { fieldManager: FIELD_MANAGER }, body };
 }

@@ -5,7 +5,9 @@ import { followFleet } from '../../api/watch.js';
 import type { Fleet } from '../../fleet/fleet.js';
 import { describeApp } from '../app-status.js';
 import { type Answer, reportsOn } from '../fleet-reports.js';
-import { type Question, requireAnswerable } from '../question.js';
+import { deployedElsewhere } from '../helm-releases.js';
+import { forbiddenKindErrors, type Question, requireAnswerable } from '../question.js';
+import { stateFor } from '../reach.js';
 import type { Report } from '../report.js';
 
 /** Knative reports some failures in passing, such as a pin to a Revision that it is about to create. */
@@ -13,7 +15,7 @@ const STUCK_GRACE = 5_000;
 const WAIT_HEARTBEAT = 1_000;
 
 export interface WaitResult extends Answer {
-  /** One for each app that didn't arrive. */
+  /** One for each app that didn't arrive, or that the wait couldn't see. */
   readonly errors: readonly Diagnostic[];
 }
 
@@ -26,9 +28,11 @@ export async function waitForApps(
 ): Promise<WaitResult> {
   const stillWaiting = waitingFilter();
   let last: Answer | undefined;
+  let hadApps = false;
   const isOver = async (fleet: Fleet): Promise<boolean> => {
     if (!last) requireAnswerable(fleet, question);
     last = await answer(fleet);
+    hadApps ||= last.reports.some((report) => isInReach(report, question));
     const waiting = stillWaiting(last.reports);
     onProgress(waiting);
     return waiting.length === 0;
@@ -45,7 +49,11 @@ export async function waitForApps(
     onProgress([]);
   }
   if (!last) throw client.interruption();
-  const errors = last.reports.flatMap((report) => whyNotArrived(report, client.limits.signal) ?? []);
+  const unwatched = [...deployedElsewhere(last.fleet, question), ...forbiddenKindErrors(last.fleet)];
+  const errors = [
+    ...(hadApps || question.mayBeEmpty || unwatched.length > 0 ? unwatched : [noApp(question)]),
+    ...last.reports.flatMap((report) => whyNotArrived(report, client.limits.signal) ?? []),
+  ];
   const unconfirmed = !over && errors.length === 0;
   return { ...last, errors: unconfirmed ? client.interruption().diagnostics : errors };
 }
@@ -66,11 +74,25 @@ function waitingFilter(): (reports: readonly Report[]) => Report[] {
 function whyNotArrived({ status, outlook }: Report, signal: AbortSignal): Diagnostic | undefined {
   if (outlook === 'reached') return undefined;
   const state = `${describeApp(status)}, which is ${status.phase}: ${status.message}`;
-  return outlook === 'stuck'
-    ? error('gave-up', `gave up on ${state}`, "Waiting won't mend this. Remove the cause, then run it again.")
-    : error(
-        'timeout',
-        `${signal.reason} waiting for ${state}`,
-        'Run it again to go on waiting, or raise --timeout.',
-      );
+  if (outlook === 'stuck')
+    return error(
+      'gave-up',
+      `gave up on ${state}`,
+      "Waiting won't mend this. Remove the cause, then run it again.",
+    );
+  const fix =
+    status.phase === 'missing'
+      ? "Check the name and -n. kpark can't follow a name that the GitOps tool changes, as by Flux's namePrefix."
+      : 'Run it again to go on waiting, or raise --timeout.';
+  return error('timeout', `${signal.reason} waiting for ${state}`, fix);
+}
+
+/** A Service that the state file passes over is nothing to wait for, unless it is named. */
+function isInReach({ app }: Report, { scope, state }: Question): boolean {
+  return !state || !app || scope.names !== undefined || stateFor(app.service, state) !== undefined;
+}
+
+function noApp({ scope: { namespace } }: Question): Diagnostic {
+  const where = namespace === undefined ? '' : ` in the namespace "${namespace}"`;
+  return error('unknown-app', `found no app to wait for${where}`, 'Check -n, -l and --state.');
 }

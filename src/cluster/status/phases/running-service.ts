@@ -5,6 +5,7 @@ import type { LiveApp } from '../../fleet/fleet.js';
 import { namesOf, notTerminating } from '../../fleet/identity.js';
 import { routedRevisions, servingRevisions, whyUnsettled } from '../../fleet/routing.js';
 import type { Service } from '../../fleet/service.js';
+import { type Shortage, shortageOf } from '../../revisions/room.js';
 import type { Assessment } from '../phase.js';
 
 type Suspects = ReadonlySet<string | undefined>;
@@ -23,6 +24,8 @@ export function assessRunning(app: LiveApp): Assessment {
 
 /** The app serves as a running one does, so a pod is no fault. */
 export function assessOpenStop(app: LiveApp): Assessment {
+  const shortage = shortageOf(app);
+  if (shortage) return withoutRoom(app, shortage);
   const assessment = assessRunning(app);
   if (assessment.reason === 'idle') return { ...assessment, phase: 'stopped', reason: 'no-pods' };
   if (assessment.phase !== 'running' || app.pods.length === 0) return assessment;
@@ -36,6 +39,18 @@ export function assessOpenStop(app: LiveApp): Assessment {
       ? `${listOf(namesOf(holders))} won't scale to zero, under a pin or an HPA`
       : 'awake, until it has had no request for a while';
   return { ...assessment, message };
+}
+
+function withoutRoom({ service }: LiveApp, { detail, holder, obstacle }: Shortage): Assessment {
+  const cause = withDetail(`${service.latestCreated} has no room for its one pod`, detail);
+  const wayOut = obstacle
+    ? `${holder.name} can't make room ${obstacle}: free some, or stop it with "--wake in-cluster", which starts no pod`
+    : holder.lowered
+      ? `${holder.name} makes room once it is idle`
+      : `"kpark reconcile" lets ${holder.name} make room`;
+  const phase = holder.lowered && !obstacle ? 'stopping' : 'degraded';
+  // A cluster autoscaler may be adding a node, so this is never stuck.
+  return { phase, reason: 'no-room', message: `${cause}; ${wayOut}`, culprit: service.latestCreated };
 }
 
 export function serviceFailure({ name, observed, ready, scaled, stopped }: Service): Cause | undefined {
