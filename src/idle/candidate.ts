@@ -12,7 +12,7 @@ import { type DataMap, listAt, mapAt, textAt, valueAt } from '../base/values.js'
 import type { Named } from '../cluster/fleet/identity.js';
 import { routedRevisions } from '../cluster/fleet/routing.js';
 import { readService, type Service } from '../cluster/fleet/service.js';
-import { RELEASE_KIND } from '../kinds/helm-release/live.js';
+import { HELM_RELEASE_KIND } from '../kinds/helm-release/live.js';
 import { KNATIVE_SERVICE } from '../kinds/knative-service/kind.js';
 import { createdAt } from '../kinds/live/fields.js';
 import { type Instant, readDuration } from '../state/calendar/time.js';
@@ -75,6 +75,6 @@ function readCandidate(object: DataMap, defaults: DataMap): Candidate {
 function ownerOf(object: DataMap, { namespace, helmRelease }: Service): Owner | undefined {
   const references = listAt(object, ['metadata', 'ownerReferences']);
   const controller = references.find((each) => valueAt(each, ['controller']) === true);
-  if (!controller) return helmRelease && { kind: RELEASE_KIND, ...helmRelease };
+  if (!controller) return helmRelease && { kind: HELM_RELEASE_KIND, ...helmRelease };
   return { kind: textAt(controller, ['kind']) ?? '', namespace, name: textAt(controller, ['name']) ?? '' };
 }

@@ -1,6 +1,6 @@
 import { qualifiedName } from '../base/kube/object.js';
 import { type Named, namesOf } from '../cluster/fleet/identity.js';
-import { RELEASE_KIND } from '../kinds/helm-release/live.js';
+import { HELM_RELEASE_KIND } from '../kinds/helm-release/live.js';
 import { isModelKind } from '../kinds/kserve/model.js';
 import type { Candidate, Owner } from './candidate.js';
 import type { ProposedSchedule } from './timetable.js';
@@ -46,7 +46,7 @@ function objectionTo(
   neighbours: readonly Candidate[],
   idleApps: ReadonlySet<Candidate>,
 ): string | undefined {
-  if (owner.kind !== RELEASE_KIND && !isModelKind(owner.kind))
+  if (owner.kind !== HELM_RELEASE_KIND && !isModelKind(owner.kind))
     return 'Stop it through its owner, which would undo any other stop.';
   const family = neighbours.filter(
     (other) => other.owner?.kind === owner.kind && qualifiedName(other.owner) === qualifiedName(owner),

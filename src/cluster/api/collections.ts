@@ -2,7 +2,7 @@
 
 import { LABEL } from '../../base/knative/names.js';
 import type { DataMap } from '../../base/values.js';
-import { RELEASE_API, RELEASE_KIND, readRelease } from '../../kinds/helm-release/live.js';
+import { HELM_RELEASE_API, HELM_RELEASE_KIND, readHelmRelease } from '../../kinds/helm-release/live.js';
 import type { ParentKind } from '../../kinds/live/facts.js';
 import { PARENT_KINDS } from '../../kinds/live/parents.js';
 import type { AppKindName, ParentKindName } from '../../state/types.js';
@@ -72,18 +72,18 @@ export function belongingsIn(scope: Scope): ApiCollection[] {
   ];
 }
 
-/** A release may deploy into another namespace than its own, and an account may be allowed to list only one. */
+/** A HelmRelease may deploy into another namespace than its own, and an account may be allowed to list only one. */
 function helmReleasesFor({ namespace, withHelmReleases }: Scope): ApiCollection[] {
   if (!withHelmReleases) return [];
-  const here = { path: pathOf(RELEASE_API, namespace) };
+  const here = { path: pathOf(HELM_RELEASE_API, namespace) };
   const elsewhere = {
-    path: pathOf(RELEASE_API, undefined),
+    path: pathOf(HELM_RELEASE_API, undefined),
     query: { fieldSelector: `metadata.namespace!=${namespace}` },
   };
   return (namespace === undefined ? [here] : [here, elsewhere]).map((request) => ({
-    kind: RELEASE_KIND,
+    kind: HELM_RELEASE_KIND,
     request,
-    read: readRelease,
+    read: readHelmRelease,
     mayBeForbidden: true,
     mayBeUnknown: true,
   }));

@@ -1,7 +1,7 @@
 import { namesOfService } from '../../base/knative/references.js';
 import { qualifiedName } from '../../base/kube/object.js';
 import { isMap, isPresent } from '../../base/values.js';
-import type { LiveRelease } from '../../kinds/helm-release/live.js';
+import type { LiveHelmRelease } from '../../kinds/helm-release/live.js';
 import type { ParentKindName } from '../../state/types.js';
 import type { DomainMapping } from './domain-mapping.js';
 import { byName } from './identity.js';
@@ -29,7 +29,7 @@ export interface LiveApp {
   readonly pods: readonly Pod[];
   readonly mappings: readonly DomainMapping[];
   /** The one that deploys it, if that was read. */
-  readonly helmRelease?: LiveRelease | undefined;
+  readonly helmRelease?: LiveHelmRelease | undefined;
   readonly unseen: readonly OptionalKind[];
 }
 
@@ -46,7 +46,7 @@ export interface Fleet {
   readonly strays: readonly Revision[];
   readonly parents: readonly LiveParent[];
   /** All that were read, whatever the scope. */
-  readonly helmReleases: readonly LiveRelease[];
+  readonly helmReleases: readonly LiveHelmRelease[];
   /** The parents' kinds that the account may not list. */
   readonly forbidden: readonly ParentKindName[];
 }
@@ -65,7 +65,7 @@ export function assembleFleet(
   unlisted: readonly (OptionalKind | ParentKindName)[],
 ): Fleet {
   const families = new Map<string, Map<string, LiveObject>>();
-  const helmReleases = new Map<string, LiveRelease>();
+  const helmReleases = new Map<string, LiveHelmRelease>();
   for (const object of objects) {
     if ('targetNamespace' in object) helmReleases.set(qualifiedName(object), object);
     const key = familyOf(object);

@@ -1,6 +1,6 @@
 import { parseSelector, selects } from '../../base/kube/selector.js';
 import type { DataMap } from '../../base/values.js';
-import { RELEASE_KIND } from '../../kinds/helm-release/live.js';
+import { HELM_RELEASE_KIND } from '../../kinds/helm-release/live.js';
 import type { AppKindName, ParentKindName } from '../../state/types.js';
 import type { Fleet } from './fleet.js';
 import type { Named } from './identity.js';
@@ -34,7 +34,7 @@ export function readsParents(scope: Scope, kind: ParentKindName): boolean {
 }
 
 export function coversServices(scope: Scope): boolean {
-  return coversKind(scope, 'Service') || coversKind(scope, RELEASE_KIND);
+  return coversKind(scope, 'Service') || coversKind(scope, HELM_RELEASE_KIND);
 }
 
 export function narrowToScope(fleet: Fleet, scope: Scope): Fleet {
@@ -47,8 +47,10 @@ export function narrowToScope(fleet: Fleet, scope: Scope): Fleet {
     isNamed(app) && selects(requirements, app.labels);
   return {
     apps: fleet.apps.filter(({ service }) => {
-      const isOfRelease = service.helmRelease !== undefined || service.stoppedWith !== undefined;
-      return isChosen(service) && (coversKind(scope, 'Service') || (isOfRelease && coversServices(scope)));
+      const isOfHelmRelease = service.helmRelease !== undefined || service.stoppedWith !== undefined;
+      return (
+        isChosen(service) && (coversKind(scope, 'Service') || (isOfHelmRelease && coversServices(scope)))
+      );
     }),
     // Under a selector, a Revision without a Service is most likely one of an app that wasn't selected.
     strays: fleet.strays.filter(

@@ -12,7 +12,7 @@ import {
 import { annotation, label, labelsOf } from '../../base/kube/object.js';
 import { podRequests, type ResourceRequests } from '../../base/kube/resource-requests.js';
 import { type Data, type DataMap, listAt, mapAt, textAt, valueAt } from '../../base/values.js';
-import { releaseNamedOn } from '../../kinds/helm-release/live.js';
+import { helmReleaseNamedOn } from '../../kinds/helm-release/live.js';
 import { KNATIVE_SERVICE } from '../../kinds/knative-service/kind.js';
 import { SERVICE_LEDGER } from '../../kinds/knative-service/ledger.js';
 import { wakeOf } from '../../kinds/knative-service/seal.js';
@@ -89,7 +89,7 @@ export function readService(object: DataMap): Service {
     isPrivateByHand: !stopped && !kserveOwner && isPrivateByHand(object),
     podRequests: podRequests(valueAt(object, TEMPLATE_SPEC)),
     stoppedWith: textAt(annotations, [ANNOTATION.stoppedWith]),
-    helmRelease: kserveOwner ? undefined : releaseNamedOn(object),
+    helmRelease: kserveOwner ? undefined : helmReleaseNamedOn(object),
     kserveOwner,
     observed: hasGenerations && generation === observedGeneration,
     hasGenerations,

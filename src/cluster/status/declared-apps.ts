@@ -5,7 +5,7 @@ import { qualifiedName } from '../../base/kube/object.js';
 import { parseSelector, selects } from '../../base/kube/selector.js';
 import { groupBy } from '../../base/values.js';
 import { type App, isShownUnasked } from '../../kinds/app.js';
-import { RELEASE_KIND } from '../../kinds/helm-release/live.js';
+import { HELM_RELEASE_KIND } from '../../kinds/helm-release/live.js';
 import type { Decided } from '../../render/decide.js';
 import { type Upcoming, upcomingFor } from '../../state/calendar/forecast.js';
 import type { Instant } from '../../state/calendar/time.js';
@@ -60,31 +60,34 @@ export function declaredApps(
   if (unknown) fail('unknown-app', `no target has an app "${unknown}"`, '"kpark list -R" shows the apps.');
 
   const kinds = new Set<AppKindName>(['Service', ...declared.map(({ app }) => app.kind)]);
-  // A release may deploy into another namespace than its own.
+  // A HelmRelease may deploy into another namespace than its own.
   const namespaces = new Set(
-    declared.map(({ app }) => (app.kind === RELEASE_KIND ? undefined : app.namespace)),
+    declared.map(({ app }) => (app.kind === HELM_RELEASE_KIND ? undefined : app.namespace)),
   );
   const [namespace] = namespaces.size > 1 ? [] : namespaces.size === 1 ? namespaces : [defaultNamespace];
-  return { declared, scope: { namespace, kinds: [...kinds], withHelmReleases: kinds.has(RELEASE_KIND) } };
+  return {
+    declared,
+    scope: { namespace, kinds: [...kinds], withHelmReleases: kinds.has(HELM_RELEASE_KIND) },
+  };
 }
 
 /** Gives the part of the fleet that is one declared app. That of a HelmRelease has its Services. */
 export function partFinder(fleet: Fleet): (declared: DeclaredApp) => Fleet {
   const apps = groupBy(fleet.apps, ({ service }) => service.name);
-  const ofReleases = groupBy(fleet.apps, ({ service }) => service.helmRelease?.name);
+  const ofHelmReleases = groupBy(fleet.apps, ({ service }) => service.helmRelease?.name);
   return ({ app: { kind, name, namespace } }) => {
     const isIt = (live: Named | undefined): boolean =>
       live?.name === name && (namespace ?? live.namespace) === live.namespace;
     const services = kind === 'Service' ? apps.get(name)?.filter(({ service }) => isIt(service)) : undefined;
     const deployed =
-      kind === RELEASE_KIND
-        ? ofReleases.get(name)?.filter(({ service }) => isIt(service.helmRelease))
+      kind === HELM_RELEASE_KIND
+        ? ofHelmReleases.get(name)?.filter(({ service }) => isIt(service.helmRelease))
         : undefined;
     return {
       ...fleet,
       apps: services ?? deployed ?? [],
       parents: fleet.parents.filter(({ parent }) => parent.kind === kind && isIt(parent)),
-      helmReleases: kind === RELEASE_KIND ? fleet.helmReleases.filter(isIt) : [],
+      helmReleases: kind === HELM_RELEASE_KIND ? fleet.helmReleases.filter(isIt) : [],
     };
   };
 }

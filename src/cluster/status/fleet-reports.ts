@@ -78,7 +78,7 @@ export function helmReleaseWarningsOn(fleet: Fleet, { scope, state, declared }: 
 function reportsOnDeclared(fleet: Fleet, scope: Scope, declared: readonly DeclaredApp[]): Report[] {
   const partOf = partFinder(fleet);
   const ifMissing = (each: DeclaredApp): Report[] => {
-    // A release that is there, with no Service, gets a warning instead.
+    // A HelmRelease that is there, with no Service, gets a warning instead.
     if (partOf(each).helmReleases.length > 0) return [];
     const { kind, name, namespace = '', wish } = each.app;
     const id = { kind, name, namespace };

@@ -5,10 +5,10 @@ import { qualifiedName } from '../../base/kube/object.js';
 import { parseSelector, selects } from '../../base/kube/selector.js';
 import { HELM_RELEASE } from '../../kinds/helm-release/kind.js';
 import {
-  type LiveRelease,
+  HELM_RELEASE_API,
+  HELM_RELEASE_LABEL,
+  type LiveHelmRelease,
   nothingToStop,
-  RELEASE_API,
-  RELEASE_LABEL,
   titleOf,
 } from '../../kinds/helm-release/live.js';
 import { standingOf } from '../../kinds/ownership.js';
@@ -27,9 +27,9 @@ export function helmReleaseWarnings(
   if (!state) return [];
   const withServices = new Set(fleet.apps.map(({ helmRelease }) => helmRelease));
   const empty = fleet.helmReleases
-    .filter((release) => !withServices.has(release) && showsServicesOf(release, scope))
-    .flatMap((release) => (stateFor(release, state) ? nothingToStop(release, state) : []));
-  return [...empty, ...unreadReleases(fleet, state)];
+    .filter((each) => !withServices.has(each) && showsServicesOf(each, scope))
+    .flatMap((each) => (stateFor(each, state) ? nothingToStop(each, state) : []));
+  return [...empty, ...unreadHelmReleases(fleet, state)];
 }
 
 /** An error for each HelmRelease of the scope's namespace that has a wish, and whose Services are in another. */
@@ -44,23 +44,23 @@ export function deployedElsewhere({ helmReleases }: Fleet, { scope, state }: Que
   });
 }
 
-function showsServicesOf({ name, namespace, targetNamespace }: LiveRelease, scope: Scope): boolean {
+function showsServicesOf({ name, namespace, targetNamespace }: LiveHelmRelease, scope: Scope): boolean {
   if (!coversServices(scope) || scope.names || targetNamespace === undefined) return false;
   if ((scope.namespace ?? targetNamespace) !== targetNamespace) return false;
   // These are all that is known of their labels.
-  const labels = { [RELEASE_LABEL.name]: name, [RELEASE_LABEL.namespace]: namespace };
+  const labels = { [HELM_RELEASE_LABEL.name]: name, [HELM_RELEASE_LABEL.namespace]: namespace };
   const requirements = scope.selector === undefined ? [] : parseSelector(scope.selector);
   return requirements.every(({ key }) => key in labels) && selects(requirements, labels);
 }
 
-/** A start leaves no rule, so only the release shows whether such a Service is about to start. */
-function unreadReleases({ apps }: Fleet, state: DesiredState): Diagnostic[] {
+/** A start leaves no rule, so only the HelmRelease shows whether such a Service is about to start. */
+function unreadHelmReleases({ apps }: Fleet, state: DesiredState): Diagnostic[] {
   const unread = apps
     .filter(({ service, helmRelease }) => !helmRelease && service.stoppedWith !== undefined)
     .filter((app) => stateFor(app.service, state) && !serviceArrival(app, state))
     .flatMap(({ service }) => (service.helmRelease ? qualifiedName(service.helmRelease) : []));
   if (unread.length === 0) return [];
   const cause = `couldn't see whether these HelmReleases are meant to start: ${someOf([...new Set(unread)])}`;
-  const fix = `Allow list and watch on ${RELEASE_API.plural}.${RELEASE_API.group}, or give each a rule with a state.`;
+  const fix = `Allow list and watch on ${HELM_RELEASE_API.plural}.${HELM_RELEASE_API.group}, or give each a rule with a state.`;
   return [warning('partial-view', cause, fix)];
 }

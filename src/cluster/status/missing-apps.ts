@@ -1,5 +1,5 @@
 // Apps that the user or the state file names, and that the cluster lacks.
-import { RELEASE_KIND, shownAs } from '../../kinds/helm-release/live.js';
+import { HELM_RELEASE_KIND, shownAs } from '../../kinds/helm-release/live.js';
 import { PARENT_KINDS } from '../../kinds/live/parents.js';
 import { kindsOf } from '../../state/rules/kinds.js';
 import { wishFor } from '../../state/rules/wish.js';
@@ -60,7 +60,7 @@ function expectationsOf(question: Question): Expectation[] {
   if (scope.selector !== undefined) return [];
   // Only its Services stand for a HelmRelease, and a rule doesn't tell their names.
   const isRead = (kind: AppKindName): kind is AppId['kind'] =>
-    kind !== RELEASE_KIND && coversKind(scope, kind);
+    kind !== HELM_RELEASE_KIND && coversKind(scope, kind);
 
   const home = state?.source.namespace ?? scope.namespace;
   const ruled = (state?.exact ?? [])
@@ -90,7 +90,7 @@ export function missingApp(app: AppId, wish: Wish | undefined, fleet: Fleet): Re
 
 function whyMissing({ kind, namespace, name }: AppId, { apps, parents }: Fleet): string {
   // A HelmRelease may only be hidden from these credentials.
-  if (kind === RELEASE_KIND) return 'found neither this HelmRelease nor a Service of it';
+  if (kind === HELM_RELEASE_KIND) return 'found neither this HelmRelease nor a Service of it';
   const renamed = [...apps.map(({ service }) => service), ...parents.map(({ parent }) => parent)].find(
     (live) =>
       live.kind === kind &&

@@ -1,5 +1,5 @@
 import { type Diagnostic, error, Failure, warning } from '../../base/diagnostics/diagnostic.js';
-import { RELEASE_KIND, RELEASE_LABEL, shownAs } from '../../kinds/helm-release/live.js';
+import { HELM_RELEASE_KIND, HELM_RELEASE_LABEL, shownAs } from '../../kinds/helm-release/live.js';
 import { PARENT_KINDS } from '../../kinds/live/parents.js';
 import { kindsOf } from '../../state/rules/kinds.js';
 import type { AppKindName, DesiredState } from '../../state/types.js';
@@ -75,7 +75,7 @@ export function forbiddenKindWarnings({ forbidden }: Fleet): Diagnostic[] {
 /** The kinds that the rules give to this exact name, if the scope has an object of none of them. */
 export function kindsOutOfScope(name: string, { scope, state }: Question): AppKindName[] {
   const kinds = (state?.named.get(name) ?? []).flatMap(kindsOf);
-  return kinds.some((kind) => kind !== RELEASE_KIND && coversKind(scope, kind)) ? [] : kinds;
+  return kinds.some((kind) => kind !== HELM_RELEASE_KIND && coversKind(scope, kind)) ? [] : kinds;
 }
 
 function mistakeIn(name: string, question: Question): Diagnostic | undefined {
@@ -83,8 +83,8 @@ function mistakeIn(name: string, question: Question): Diagnostic | undefined {
   const [kind] = kindsOutOfScope(name, question);
   if (kind) {
     const hint =
-      kind === RELEASE_KIND
-        ? `Choose its Services with "-l ${RELEASE_LABEL.name}=${name}".`
+      kind === HELM_RELEASE_KIND
+        ? `Choose its Services with "-l ${HELM_RELEASE_LABEL.name}=${name}".`
         : `Ask for it with "kpark status ${name} --kind ${kind}".`;
     return error('unknown-app', `the state file's "${name}" is of the kind ${kind}`, hint);
   }

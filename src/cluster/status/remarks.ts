@@ -81,7 +81,7 @@ const REMARKS = {
   pinsOfHelmRelease({ service }) {
     const pins = service.stoppedWith === undefined ? [] : standingPins(service);
     if (pins.length === 0) return undefined;
-    return `a HelmRelease's stop can't move the pin to ${listOf(pins)}: take it out in the release's values`;
+    return `a HelmRelease's stop can't move the pin to ${listOf(pins)}: take it out in its values`;
   },
 
   helmReleaseUpgrades({ helmRelease }) {

@@ -2,7 +2,7 @@
 
 import type { DataMap } from '../../base/values.js';
 import { appKindNamed } from '../../kinds/all.js';
-import { releaseArrival } from '../../kinds/helm-release/live.js';
+import { helmReleaseArrival } from '../../kinds/helm-release/live.js';
 import { KNATIVE_SERVICE } from '../../kinds/knative-service/kind.js';
 import { type Arrival, isOwnedBy, standingOf, unappliedSetting } from '../../kinds/ownership.js';
 import { kindsOf } from '../../state/rules/kinds.js';
@@ -18,10 +18,10 @@ export function serviceArrival(
 ): Arrival | undefined {
   // A Service that KServe or a HelmRelease made isn't in the input of a render, so no rule for Services is about it.
   if (service.kserveOwner) return undefined;
-  const ofRelease =
+  const ofHelmRelease =
     service.helmRelease &&
-    releaseArrival(service.helmRelease, helmRelease, settingsByRelease(service), state);
-  if (ofRelease || service.stoppedWith !== undefined) return ofRelease;
+    helmReleaseArrival(service.helmRelease, helmRelease, settingsByHelmRelease(service), state);
+  if (ofHelmRelease || service.stoppedWith !== undefined) return ofHelmRelease;
   // A rule that names such a Service is still waited for, since a wait must not pass for a stop that can't come.
   const isNamed =
     state.named.get(service.name)?.flatMap(kindsOf).includes('Service') || isOwnedBy(state, service.manifest);
@@ -48,8 +48,8 @@ function arrivalOf(kindName: AppKindName, manifest: DataMap, state: DesiredState
   return { wish, unapplied: unappliedSetting(kind, manifest, standing) };
 }
 
-/** A Service of a release counts as stopped only by that release's patch. */
-function settingsByRelease({ manifest, stoppedWith, hasOpenStop }: Service): Settings {
+/** A Service of a HelmRelease counts as stopped only by that HelmRelease's patch. */
+function settingsByHelmRelease({ manifest, stoppedWith, hasOpenStop }: Service): Settings {
   if (stoppedWith === undefined) return { state: 'running' };
   return {
     ...KNATIVE_SERVICE.settingsOf(manifest),

@@ -13,19 +13,19 @@ import { type Condition, conditionOf, labelOf } from '../live/fields.js';
 import { type Arrival, standingOf, unappliedSetting } from '../ownership.js';
 import { GROUP, HELM_RELEASE, POST_RENDERERS } from './kind.js';
 
-export const RELEASE_KIND = 'HelmRelease';
-export const RELEASE_API: LiveKind['api'] = { group: GROUP, version: 'v2', plural: 'helmreleases' };
+export const HELM_RELEASE_KIND = 'HelmRelease';
+export const HELM_RELEASE_API: LiveKind['api'] = { group: GROUP, version: 'v2', plural: 'helmreleases' };
 
 /** Flux puts these on all that a HelmRelease deploys. */
-export const RELEASE_LABEL = { name: `${GROUP}/name`, namespace: `${GROUP}/namespace` } as const;
+export const HELM_RELEASE_LABEL = { name: `${GROUP}/name`, namespace: `${GROUP}/namespace` } as const;
 
-export interface ReleaseName {
+export interface HelmReleaseName {
   readonly namespace: string;
   readonly name: string;
 }
 
-export interface LiveRelease extends ReleaseName {
-  readonly kind: typeof RELEASE_KIND;
+export interface LiveHelmRelease extends HelmReleaseName {
+  readonly kind: typeof HELM_RELEASE_KIND;
   readonly resourceVersion: string;
   /** As much of it as a state file's rules read or change. Its values may be secret, and are left out. */
   readonly manifest: DataMap;
@@ -41,7 +41,7 @@ export interface LiveRelease extends ReleaseName {
   readonly ready: Condition;
 }
 
-export function readRelease(object: DataMap): LiveRelease {
+export function readHelmRelease(object: DataMap): LiveHelmRelease {
   const [name, namespace = 'default'] = [nameOf(object), namespaceOf(object)];
   const record = annotation(ANNOTATION.restore);
   const isCurrent = (field: string): boolean =>
@@ -53,7 +53,7 @@ export function readRelease(object: DataMap): LiveRelease {
     spec: { postRenderers: listAt(object, POST_RENDERERS) },
   };
   return {
-    kind: RELEASE_KIND,
+    kind: HELM_RELEASE_KIND,
     resourceVersion: textAt(object, ['metadata', 'resourceVersion']) ?? '',
     name,
     namespace,
@@ -69,54 +69,58 @@ export function readRelease(object: DataMap): LiveRelease {
 }
 
 /** The kind of the rows that `status` gives for a kind of app. */
-export function shownAs(kind: AppKindName): Exclude<AppKindName, typeof RELEASE_KIND> {
-  return kind === RELEASE_KIND ? 'Service' : kind;
+export function shownAs(kind: AppKindName): Exclude<AppKindName, typeof HELM_RELEASE_KIND> {
+  return kind === HELM_RELEASE_KIND ? 'Service' : kind;
 }
 
 /** The HelmRelease that deploys an object. */
-export function releaseNamedOn(object: DataMap): ReleaseName | undefined {
-  const [name, namespace] = [labelOf(object, RELEASE_LABEL.name), labelOf(object, RELEASE_LABEL.namespace)];
+export function helmReleaseNamedOn(object: DataMap): HelmReleaseName | undefined {
+  const [name, namespace] = [
+    labelOf(object, HELM_RELEASE_LABEL.name),
+    labelOf(object, HELM_RELEASE_LABEL.namespace),
+  ];
   return name && namespace ? { name, namespace } : undefined;
 }
 
 /**
- * Whether a release's wish has reached a Service that has these `actual` settings. Undefined if the state file leaves
- * the release alone, or if that can't be told without reading it.
+ * Whether a HelmRelease's wish has reached a Service that has these `actual` settings. Undefined if the state file leaves
+ * the HelmRelease alone, or if that can't be told without reading it.
  */
-export function releaseArrival(
-  name: ReleaseName,
-  release: LiveRelease | undefined,
+export function helmReleaseArrival(
+  name: HelmReleaseName,
+  helmRelease: LiveHelmRelease | undefined,
   actual: Settings,
   state: DesiredState,
 ): Arrival | undefined {
-  const needsLabels = state.rules.some((rule) => rule.selector && kindsOf(rule).includes(RELEASE_KIND));
-  if (!release && needsLabels) return undefined;
-  const manifest = release?.manifest ?? { metadata: { ...name } };
+  const needsLabels = state.rules.some((rule) => rule.selector && kindsOf(rule).includes(HELM_RELEASE_KIND));
+  if (!helmRelease && needsLabels) return undefined;
+  const manifest = helmRelease?.manifest ?? { metadata: { ...name } };
   const standing = standingOf(HELM_RELEASE, manifest, state);
 
-  // A start takes away the rule, and then the release's mark, before Flux has started the Service.
+  // A start takes away the rule, and then the HelmRelease's mark, before Flux has started the Service.
   const isStarting = standing.unruled === 'running' && actual.state === 'stopped';
-  const unruled = release && (standing.settings || isStarting) ? standing.unruled : undefined;
+  const unruled = helmRelease && (standing.settings || isStarting) ? standing.unruled : undefined;
   const wish = { ...standing.settings, state: standing.settings?.state ?? unruled };
   if (wish.state === undefined) return undefined;
 
   const unapplied = firstUnapplied(wish, actual);
-  const isUpToFlux = unapplied && release && !unappliedSetting(HELM_RELEASE, manifest, standing);
-  return { wish, unapplied, obstacle: isUpToFlux ? obstacleIn(release, actual) : undefined };
+  const isUpToFlux = unapplied && helmRelease && !unappliedSetting(HELM_RELEASE, manifest, standing);
+  return { wish, unapplied, obstacle: isUpToFlux ? obstacleIn(helmRelease, actual) : undefined };
 }
 
-/** For a release of which no Service was found. */
-export function nothingToStop(release: LiveRelease, state: DesiredState): Diagnostic[] {
-  const { settings } = standingOf(HELM_RELEASE, release.manifest, state);
-  if (settings?.state !== 'stopped' || !release.isObserved || release.ready.status !== 'True') return [];
-  const cause = `${titleOf(release)} has no Knative Service in "${release.targetNamespace}", so its stop stops nothing`;
+/** For a HelmRelease of which no Service was found. */
+export function nothingToStop(helmRelease: LiveHelmRelease, state: DesiredState): Diagnostic[] {
+  const { settings } = standingOf(HELM_RELEASE, helmRelease.manifest, state);
+  if (settings?.state !== 'stopped' || !helmRelease.isObserved || helmRelease.ready.status !== 'True')
+    return [];
+  const cause = `${titleOf(helmRelease)} has no Knative Service in "${helmRelease.targetNamespace}", so its stop stops nothing`;
   const fix =
     "Scale it down in the release's values. To uninstall it, with all that it holds, make it absent.";
   return [warning('nothing-to-stop', cause, fix)];
 }
 
-export function titleOf(release: ReleaseName): string {
-  return `the HelmRelease ${qualifiedName(release)}`;
+export function titleOf(helmRelease: HelmReleaseName): string {
+  return `the HelmRelease ${qualifiedName(helmRelease)}`;
 }
 
 function firstUnapplied(wish: Settings, actual: Settings): string | undefined {
@@ -128,17 +132,17 @@ function firstUnapplied(wish: Settings, actual: Settings): string | undefined {
 }
 
 /** The release has the wish, and its Service doesn't. Flux's Ready condition is no proof that it ever will. */
-function obstacleIn(release: LiveRelease, actual: Settings): Cause | undefined {
-  const { ready, isStalled } = release;
-  const title = titleOf(release);
-  if (release.isSuspended)
+function obstacleIn(helmRelease: LiveHelmRelease, actual: Settings): Cause | undefined {
+  const { ready, isStalled } = helmRelease;
+  const title = titleOf(helmRelease);
+  if (helmRelease.isSuspended)
     return { reason: 'release-suspended', message: `${title} is suspended`, stuck: true };
   if (ready.status === 'False') {
     const message = withDetail(`${title} isn't ready`, ready.detail);
-    return { reason: 'release-not-ready', message, stuck: release.isObserved && isStalled };
+    return { reason: 'release-not-ready', message, stuck: helmRelease.isObserved && isStalled };
   }
-  if (!release.isObserved || ready.status !== 'True') return undefined;
-  if (release.wasRolledBack) {
+  if (!helmRelease.isObserved || ready.status !== 'True') return undefined;
+  if (helmRelease.wasRolledBack) {
     const message = `Flux rolled ${title} back, and won't try again`;
     return { reason: 'release-rolled-back', message, stuck: true };
   }
