@@ -48,7 +48,7 @@ export function validate(inventory: Inventory, state: DesiredState, options?: De
 export function faultsAfterTicks({ inventory, state }: Decided, options?: DecideOptions): Diagnostic[] {
   return futureStates(state)
     .flatMap((future) => decideAndTryEdits(inventory, future, options).diagnostics.filter(isError))
-    .map((fault) => ({ ...asFindingAfterTick(fault), severity: 'error' }));
+    .map(asFindingAfterTick);
 }
 
 /** The decisions, and among their diagnostics each edit that the text doesn't allow. */
