@@ -20,6 +20,7 @@ import { MINUTE } from './period.js';
 
 /** A Knative Service, with the facts that bear on whether it is idle. */
 export interface Candidate extends Named {
+  readonly labels: DataMap;
   readonly created: Instant | undefined;
   readonly stopped: boolean;
   /** Undefined where the cluster's default counts. */
@@ -60,6 +61,7 @@ function readCandidate(object: DataMap, defaults: DataMap): Candidate {
   return {
     namespace: service.namespace,
     name: service.name,
+    labels: service.labels,
     created: createdAt(object),
     stopped: service.stopped || service.hasOpenStop,
     minScale: numberAt(object, SCALE_PATHS.min),

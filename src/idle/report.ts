@@ -90,6 +90,6 @@ export function entryOf(judgement: Judgement, prices: Prices | undefined): IdleE
   };
 }
 
-function hundredths(value: number): number {
+export function hundredths(value: number): number {
   return Number(value.toFixed(2));
 }

@@ -20,6 +20,7 @@ export function addIdle(program: Command): void {
     )
     .option('--since <duration>', 'how far to look back', '7d')
     .option('--price <prices>', 'per core, GiB and GPU hour, such as cpu=0.04,memory=0.005,gpu=2.5')
+    .option('--group-by <group>', 'add the savings up by "namespace", or by "label=KEY"')
     .option('--time-zone <name>', 'of the proposed schedules, such as Europe/Berlin', 'UTC')
     .addHelpText(
       'after',

@@ -1,4 +1,5 @@
 import { fail } from '../../base/diagnostics/diagnostic.js';
+import { textAt } from '../../base/values.js';
 import { limitsOf } from '../../cluster/api/session.js';
 import type { Scope } from '../../cluster/fleet/scope.js';
 import type { Candidate } from '../../idle/candidate.js';
@@ -11,6 +12,7 @@ import { connectByService } from '../../idle/io/prometheus-by-service.js';
 import { connectByUrl } from '../../idle/io/prometheus-by-url.js';
 import { DAY, MINUTE, periodOf } from '../../idle/period.js';
 import { analyse, entryOf } from '../../idle/report.js';
+import { type Grouping, totalsOf } from '../../idle/totals.js';
 import { checkSchedule } from '../../state/calendar/check.js';
 import { readDuration } from '../../state/calendar/time.js';
 import { type Options, questionOf } from '../cluster/options.js';
@@ -24,6 +26,7 @@ export interface IdleOptions extends Options {
   readonly prometheusSelector?: readonly string[];
   readonly since: string;
   readonly price?: string;
+  readonly groupBy?: string;
   readonly timeZone: string;
 }
 
@@ -36,6 +39,7 @@ export async function idle(names: readonly string[], options: IdleOptions): Prom
   const length = parseSince(options.since);
   const timeZone = checkTimeZone(options.timeZone);
   const prices = options.price === undefined ? undefined : parsePrices(options.price);
+  const grouping = options.groupBy === undefined ? undefined : parseGrouping(options.groupBy);
 
   async function report(scope: Scope, neighbours: Candidate[], prometheus: Prometheus): Promise<void> {
     const apps = pickNamed(neighbours, scope);
@@ -43,8 +47,9 @@ export async function idle(names: readonly string[], options: IdleOptions): Prom
     const analysis = analyse({ apps, neighbours, history, timeZone, prices });
     printDiagnostics(history.diagnostics);
     const entries = analysis.judgements.map((judgement) => entryOf(judgement, prices));
-    if (options.output !== 'table') printReport(options.output, { apps: entries }, () => []);
-    else if (entries.length > 0) print(drawReport(analysis, scope, process.stdout));
+    const totals = totalsOf(analysis, grouping);
+    if (options.output !== 'table') printReport(options.output, { apps: entries, ...totals }, () => []);
+    else if (entries.length > 0) print(drawReport(analysis, totals, scope, process.stdout));
     else note(`No apps found${scope.namespace ? ` in the namespace ${scope.namespace}` : ''}.`);
   }
 
@@ -80,6 +85,17 @@ function parsePrices(text: string): Prices {
     prices.set(resource, Number(price));
   }
   return Object.fromEntries(prices);
+}
+
+function parseGrouping(text: string): Grouping {
+  if (text === 'namespace') return ({ namespace }) => namespace;
+  const [, key] = /^label=([\w./-]+)$/.exec(text) ?? [];
+  if (key) return ({ labels }) => textAt(labels, [key]) ?? '';
+  return fail(
+    'bad-usage',
+    `--group-by can't take "${text}"`,
+    'Write "namespace", or a key as in label=team.',
+  );
 }
 
 /** Refuses a zone that a proposed schedule couldn't have. */

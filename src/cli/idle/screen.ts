@@ -8,6 +8,7 @@ import { costOf, type ResourceHours, resourceHours } from '../../idle/cost.js';
 import { formatLength, lengthOf, WEEK } from '../../idle/period.js';
 import type { Proposal } from '../../idle/proposals.js';
 import { type Analysis, entryOf } from '../../idle/report.js';
+import type { Totals } from '../../idle/totals.js';
 import type { IdleVerdict, Judgement } from '../../idle/verdict.js';
 import { flowText } from '../../yaml/write.js';
 import { type Colour, paint } from '../output.js';
@@ -17,13 +18,19 @@ import { LEAST_ROOM, LEGEND, REQUEST_MARKS, stripsFor } from './strip.js';
 const COLOUR_OF: Partial<Record<IdleVerdict, Colour>> = { idle: 'red', 'part-time': 'yellow' };
 const HEADING = ['NAMESPACE', 'NAME', 'VERDICT', 'IDLE POD-H', 'EACH POD', 'SAVING'];
 const STOPPED_HEADING = ['NAME', 'HOURS', 'POD-H FREED', 'CALLED', 'SAVED'];
+const TOTALS_HEADING = ['', 'SAVING', 'POD-H FREED', 'SAVED'];
 const COLUMN_GAP = 3;
 const USUAL_COLUMNS = 80;
 const INDENT = '  ';
 const MOST_NAMES_IN_NOTE = 5;
 
-/** The table, then the notes, then the commands and rules to paste. */
-export function drawReport(analysis: Analysis, { namespace }: Scope, stream: NodeJS.WriteStream): string {
+/** The table, then the notes, the commands and rules to paste, and the totals. */
+export function drawReport(
+  analysis: Analysis,
+  totals: Totals,
+  { namespace }: Scope,
+  stream: NodeJS.WriteStream,
+): string {
   const { proposals } = analysis;
   // An app that is stopped now is listed only under "While stopped".
   const judgements = analysis.judgements.filter(({ app, whileStopped }) => !(app.stopped && whileStopped));
@@ -50,6 +57,7 @@ export function drawReport(analysis: Analysis, { namespace }: Scope, stream: Nod
       proposals.filter((each) => each.schedule).flatMap(ruleLines),
     ),
     summaryOf(analysis),
+    totalLines(totals),
   ];
   return sections
     .filter((lines) => lines.length > 0)
@@ -85,6 +93,16 @@ function stoppedLines({ judgements, prices }: Analysis, nameOf: (judgement: Judg
   ]);
   const shown = [STOPPED_HEADING, ...rows].map((row) => row.slice(0, prices ? undefined : -1));
   return linesOf(shown).map((line) => INDENT + line);
+}
+
+function totalLines({ total, groups = [] }: Totals): string[] {
+  const rows = [...groups, { ...total, name: 'TOTAL' }].map(({ name, saving, podHours, saved }) => [
+    name ?? '(none)',
+    saving === null ? '-' : money(saving),
+    amount(podHours),
+    saved === null ? '-' : money(saved),
+  ]);
+  return linesOf([TOTALS_HEADING, ...rows]);
 }
 
 function tableWithMessages(rows: Rows, { judgements }: Analysis): string[] {

@@ -116,6 +116,7 @@ test.each([
   [['--price', 'cpu=0,04'], 'bad-usage', '"04"'],
   [['--price', 'cpu=1,cpu=2'], 'bad-usage', '"cpu=2"'],
   [['--price', 'disk=1'], 'bad-usage', '"disk=1"'],
+  [['--group-by', 'team'], 'bad-usage', 'label=team'],
   [['--time-zone', 'BST'], 'bad-schedule', 'not a time zone'],
   [['web"}'], 'bad-usage', "can't be the name"],
   [['shop'], 'unknown-app', 'no Service "shop"'],
@@ -202,8 +203,8 @@ describe('the report', () => {
     const owner = { kind: 'InferenceService', name: 'model' };
     const model = service('model-predictor', { owner, requests: { 'nvidia.com/gpu': 1 } });
     const apps = saved(
-      service('office'),
-      service('unused'),
+      service('office', { labels: { team: 'sales' } }),
+      service('unused', { labels: { team: 'sales' } }),
       service('new', { created: Date.now() - 7.5e6 }),
       model,
     );
@@ -252,8 +253,21 @@ describe('the report', () => {
 
       Over the last 7d this would have saved 454 pod-hours, 143 core-hours, 286 GiB-hours, 168 GPU-hours, worth 479.00.
       An app that works without requests, such as a queue's consumer, looks idle too.
+
+              SAVING   POD-H FREED   SAVED
+      TOTAL   479.00   0             0.00
       "
     `);
+  });
+
+  test('adds the savings up by a label, and counts the apps that lack it', async () => {
+    const { stdout } = await runKpark([...(await argumentsFor()), '--group-by', 'label=team', '-o', 'json']);
+    const { total, groups } = JSON.parse(stdout);
+    expect(total).toEqual({ saving: 479, podHours: 0, saved: 0 });
+    expect(groups).toEqual([
+      { name: 'sales', saving: 143, podHours: 0, saved: 0 },
+      { name: null, saving: 336, podHours: 0, saved: 0 },
+    ]);
   });
 
   /** Pastes a report's rules, runs its stop, and renders the objects at night. */
