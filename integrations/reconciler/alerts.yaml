@@ -11,6 +11,15 @@ groups:
         annotations:
           summary: "{{ $labels.app_namespace }}/{{ $labels.app_name }} should be stopped, and for 15 minutes it hasn't been"
           description: 'For the cause, run "kpark status {{ $labels.app_name }} -n {{ $labels.app_namespace }}".'
+      - alert: KparkStartFailed
+        expr: max by (app_namespace, app_name) (kpark_failed_start) == 1
+        # A pod may wait a few minutes for a new node.
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.app_namespace }}/{{ $labels.app_name }} was started, and for 10 minutes it has been failing"
+          description: 'For the cause, run "kpark status {{ $labels.app_name }} -n {{ $labels.app_namespace }}".'
       - alert: KparkSealedAppCalled
         # The autoscaler counts the requests that a seal turns away. Its names changed in Knative 1.19.
         # The offset leaves out the requests from before the stop.
@@ -38,3 +47,16 @@ groups:
         annotations:
           summary: For 15 minutes, kpark's reconciler hasn't watched the cluster
           description: Read the log of the Deployment kpark-reconciler, and check that Prometheus scrapes it.
+      - alert: KparkTickFailing
+        # These series are kube-state-metrics'. A CronJob that has never succeeded counts from its creation.
+        expr: |
+          time() - (
+            max by (namespace, cronjob) (kube_cronjob_status_last_successful_time{cronjob=~".*kpark-tick.*"})
+            or
+            max by (namespace, cronjob) (kube_cronjob_created{cronjob=~".*kpark-tick.*"})
+          ) > 3600
+        labels:
+          severity: warning
+        annotations:
+          summary: "The CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} hasn't succeeded for an hour, so apps may miss their schedules"
+          description: Read the log of its last Job, and check that it isn't suspended.

@@ -143,7 +143,45 @@ test('the alerts fire for a stop that hangs and for a blind reconciler, and not 
   ];
   const path = join(folder({ 'test.json': JSON.stringify({ rule_files: [ALERTS], tests }) }), 'test.json');
 
-  expect(output(run('promtool', ['check', 'rules', ALERTS]))).toContain('3 rules found');
+  expect(output(run('promtool', ['check', 'rules', ALERTS]))).toContain('5 rules found');
+  expect(output(run('promtool', ['test', 'rules', path]))).toContain('SUCCESS');
+});
+
+test('the alerts fire for a start that keeps failing, and for a tick with no success for an hour', () => {
+  const failing = (name, values) => ({ series: `kpark_failed_start{app_name="${name}"}`, values });
+  const cronJob = (namespace, successes, name = 'kpark-tick') => [
+    { series: `kube_cronjob_created{namespace="${namespace}",cronjob="${name}"}`, values: '0x100' },
+    {
+      series: `kube_cronjob_status_last_successful_time{namespace="${namespace}",cronjob="${name}"}`,
+      values: successes,
+    },
+  ];
+  const firing = (minutes, alert, label, values) => ({
+    expr: `count by (${label}) (ALERTS{alertname="${alert}",alertstate="firing"})`,
+    eval_time: `${minutes}m`,
+    exp_samples: values.map((value) => ({ labels: `{${label}="${value}"}`, value: 1 })),
+  });
+  const tests = [
+    {
+      interval: '1m',
+      input_series: [
+        failing('broken', '1x30'),
+        failing('waits-for-a-node', '1x6 stale'),
+        ...cronJob('works', '0+60x100'),
+        ...cronJob('broke', '0+60x20 1200x80'),
+        ...cronJob('never', '_x100'),
+        ...cronJob('other', '0x100', 'backup'),
+      ],
+      promql_expr_test: [
+        firing(5, 'KparkStartFailed', 'app_name', []),
+        firing(11, 'KparkStartFailed', 'app_name', ['broken']),
+        firing(59, 'KparkTickFailing', 'namespace', []),
+        firing(62, 'KparkTickFailing', 'namespace', ['never']),
+        firing(82, 'KparkTickFailing', 'namespace', ['broke', 'never']),
+      ],
+    },
+  ];
+  const path = join(folder({ 'test.json': JSON.stringify({ rule_files: [ALERTS], tests }) }), 'test.json');
   expect(output(run('promtool', ['test', 'rules', path]))).toContain('SUCCESS');
 });
 

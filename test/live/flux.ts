@@ -101,7 +101,7 @@ export async function fluxRepository(files) {
     push,
     status,
     fetch: () => shell('flux reconcile source git flux-system'),
-    /** Returns once Flux has applied the commit, and with `wait: true` has found it healthy. */
+    /** Returns once Flux has applied the commit. */
     async sync() {
       await push();
       await shell('flux reconcile kustomization shop --with-source');

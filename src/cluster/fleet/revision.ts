@@ -48,10 +48,10 @@ export interface Revision extends Identity {
   /** No request starts a pod of it. */
   readonly sealed: boolean;
   /**
-   * Whether a stop or a running app's `scale` left its mark on the template. An open stop only scales, but a
-   * HelmRelease's is an `open-patch`, since it has no record of the release's own values.
+   * Whether a stop or a running app's `scale` left its mark on the template. A HelmRelease's open stop is
+   * an `open-patch`, since it has no record of the release's own values.
    */
-  readonly mark: 'stop' | 'scale' | 'open-patch' | undefined;
+  readonly mark: 'stop' | 'open-stop' | 'open-patch' | 'scale' | undefined;
   /** The template that it was made from, with its digests. It is JSON, since text takes the least memory. */
   readonly template: string;
   readonly readyReplicas: number;
@@ -115,7 +115,9 @@ function markOf(asService: DataMap, initialScale: number | undefined): Revision[
   if (valueAt(asService, templateAnnotation(ANNOTATION.stoppedWith)) !== undefined)
     return initialScale === 0 ? 'stop' : 'open-patch';
   const record = recordOf(SERVICE_LEDGER, asService);
-  return record && (record.wrote || isOfOpenStop(record) ? 'scale' : 'stop');
+  if (!record) return undefined;
+  if (record.wrote) return 'scale';
+  return isOfOpenStop(record) ? 'open-stop' : 'stop';
 }
 
 function templateOf(object: DataMap, name: string | null): DataMap {

@@ -1,6 +1,7 @@
 // The reconciler's metrics, in Prometheus's text format.
 import { numberAt, SCALE_PATHS } from '../../base/knative/service.js';
 import { KNATIVE_SERVICE } from '../../kinds/knative-service/kind.js';
+import { followsStop } from '../revisions/releases.js';
 import { PHASES } from '../status/phase.js';
 import { type Report, stopOutlook } from '../status/report.js';
 
@@ -19,12 +20,13 @@ export function formatMetrics({ reports, watchesAreUp, deletions, failures }: Re
     reports?.filter(({ status }) => status.phase === phase).length ?? 0,
     { phase },
   ];
-  const unfinished = (reports ?? [])
-    .filter((report) => report.status.desired === 'stopped' && stopOutlook(report) !== 'reached')
-    .map(({ status }): Sample => [1, labelsOf(status)]);
-  const sealed = (reports ?? [])
-    .filter(({ status }) => status.wake === 'never')
-    .map(({ status }): Sample => [1, labelsOf(status)]);
+  const oneForEach = (holds: (report: Report) => boolean): Sample[] =>
+    (reports ?? []).filter(holds).map(({ status }) => [1, labelsOf(status)]);
+  const unfinished = oneForEach(
+    (each) => each.status.desired === 'stopped' && stopOutlook(each) !== 'reached',
+  );
+  const failed = oneForEach(hasFailedStart);
+  const sealed = oneForEach(({ status }) => status.wake === 'never');
   return [
     metric('kpark_apps', 'gauge', 'Knative Services in each phase.', reports ? PHASES.map(inPhase) : []),
     metric(
@@ -32,6 +34,12 @@ export function formatMetrics({ reports, watchesAreUp, deletions, failures }: Re
       'gauge',
       "1 for each app that is meant to be stopped, and isn't.",
       unfinished,
+    ),
+    metric(
+      'kpark_failed_start',
+      'gauge',
+      '1 for each app that was stopped, should run, and is failing.',
+      failed,
     ),
     metric('kpark_sealed', 'gauge', '1 for each app that no request wakes.', sealed),
     metric(
@@ -47,6 +55,11 @@ export function formatMetrics({ reports, watchesAreUp, deletions, failures }: Re
     metric('kpark_revisions_deleted_total', 'counter', 'Revisions deleted.', [[deletions]]),
     metric('kpark_write_failures_total', 'counter', 'Writes to Revisions that failed.', [[failures]]),
   ].join('');
+}
+
+function hasFailedStart({ status: { desired, phase }, app }: Report): boolean {
+  const isFailing = phase === 'failed' || phase === 'degraded';
+  return desired === 'running' && isFailing && app !== undefined && followsStop(app);
 }
 
 /** A stop without a record, Flyte's or a HelmRelease's, hides the `min-scale`, and so counts as freeing nothing. */

@@ -49,6 +49,17 @@ export function isOfStop(app: LiveApp, revision: Revision): boolean {
   return revision.mark ? revision.mark === 'stop' : isOfFlyteStop(app, revision);
 }
 
+/** Whether the Service's template took over from a stop of any kind, or has yet to. */
+export function followsStop(app: LiveApp): boolean {
+  const { latestCreated, latestReady } = app.service;
+  const earlier = app.revisions
+    .filter(({ name }) => name !== latestCreated)
+    .sort((a, b) => b.generation - a.generation);
+  const previous = earlier.find(({ name }) => name === latestReady) ?? earlier[0];
+  if (!previous) return false;
+  return previous.mark ? previous.mark !== 'scale' : isOfFlyteStop(app, previous);
+}
+
 /** A named Revision that is used again keeps its generation, so the time in traffic comes first. */
 export function latestRoutedFirst(a: Revision, b: Revision): number {
   return (

@@ -36,3 +36,24 @@ test.each([
 ])('the samples of %s', (_, samples, expected) => {
   expect(samples).toEqual(expected);
 });
+
+const CRASHED = { status: { conditions: [{ type: 'Ready', status: 'False' }] } };
+
+test.each([
+  ['a stop', [CLOSED], 1, true],
+  ['an open stop', [OPEN_STOP], 1, true],
+  ['a stop, and a first try at a fix', [CLOSED, {}], 1, true],
+  ['a start that worked', [CLOSED, {}], 2, false],
+  ['no stop', [{}], 1, false],
+])('whether a failing Revision is a failed start, after %s', (_, earlier, lastReady, expected) => {
+  const newest = earlier.length + 1;
+  const items = [
+    service(newest, { labels: {}, status: { latestReadyRevisionName: `web-${lastReady}` } }),
+    ...earlier.map((annotations, index) => revision(index + 1, { annotations })),
+    revision(newest, CRASHED),
+  ];
+  const reports = fleetOf({ items }).apps.map((each) => reportOnService(each, undefined));
+  const metrics = formatMetrics({ reports, watchesAreUp: true, deletions: 0, failures: 0 });
+  expect(reports[0].status.phase).toBe('failed');
+  expect(metrics.includes('kpark_failed_start{app_namespace="default",app_name="web"} 1')).toBe(expected);
+});

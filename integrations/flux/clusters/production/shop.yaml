@@ -10,5 +10,5 @@ spec:
   path: ./rendered/shop
   targetNamespace: shop
   prune: true
-  wait: true
-  timeout: 5m
+  # With "wait: true", one broken app would delay every other's stop and start by the whole timeout.
+  wait: false
