@@ -33,7 +33,8 @@ import { overdueTicks } from '../../state/calendar/overdue.js';
 import { formatTime } from '../../state/calendar/time.js';
 import type { AppKindName } from '../../state/types.js';
 import { openRepository } from '../input-flags.js';
-import { EXIT, type Format, note, printDiagnostics, printReport } from '../output.js';
+import { EXIT, type Format, note, print, printDiagnostics, printReport } from '../output.js';
+import { foldedTable, type Rows } from '../table.js';
 import { type Columns, eventPrinter, showWaiting, tableOf } from './columns.js';
 import { type Options, questionOf } from './options.js';
 import { withCluster } from './session.js';
@@ -181,9 +182,11 @@ function show(
   const shown = reports.filter(({ status }) => phase?.includes(status.phase) ?? true);
   const apps = shown.map((report) => report.status);
   const hasModel = apps.some(({ kind }) => isModelKind(kind));
-  printReport(output, { apps, continue: next }, () =>
-    tableOf(statusColumns(question, wide, hasModel), shown),
-  );
+  const rows = (): Rows => tableOf(statusColumns(question, wide, hasModel), shown);
+  // In a pipe, each app keeps to one line, for grep.
+  const width = output === 'table' && apps.length > 0 && process.stdout.columns;
+  if (width) print(foldedTable(rows(), width));
+  else printReport(output, { apps, continue: next }, rows);
   printDiagnostics([
     ...(wait ? [] : forbiddenKindWarnings(fleet)),
     ...(paging ? [] : helmReleaseWarningsOn(fleet, question)),
@@ -215,8 +218,8 @@ function statusColumns({ scope, declared }: Question, wide: boolean, hasModel = 
       wide,
     ],
     ['NEXT', ({ status: { next } }) => (next ? describeUpcoming(next) : undefined), declared !== undefined],
-    ['REVISION', trafficCell],
-    ['URL', ({ status }) => status.url ?? undefined],
+    ['REVISION', trafficCell, wide || !declared],
+    ['URL', ({ status }) => status.url ?? undefined, wide || !declared],
     [
       'MESSAGE',
       ({ status: { message, desiredReason } }) =>
