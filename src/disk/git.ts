@@ -36,6 +36,14 @@ export async function askGit(cwd: string, args: readonly string[]): Promise<stri
   return ran.outcome === 'done' ? ran.stdout.trim() : undefined;
 }
 
+/** `askGit`, for a caller that can't wait. */
+export function askGitNow(cwd: string, args: readonly string[]): string | undefined {
+  const asked = process
+    .getBuiltinModule('node:child_process')
+    .spawnSync('git', args, { cwd, encoding: 'utf8' });
+  return asked.status === 0 ? asked.stdout.trimEnd() : undefined;
+}
+
 export async function listFiles(top: string, ...args: string[]): Promise<string[]> {
   return (await git(top, ['ls-files', '-z', ...args])).split('\0').filter((entry) => entry !== '');
 }
@@ -98,10 +106,5 @@ async function submodulesIn(top: string): Promise<string[]> {
 function gitPath(top: string, name: string): string {
   const usual = join(top, '.git', name);
   if (!isFile(join(top, '.git'))) return usual;
-  const { spawnSync } = process.getBuiltinModule('node:child_process');
-  const asked = spawnSync('git', ['--git-dir=.git', 'rev-parse', '--git-path', name], {
-    cwd: top,
-    encoding: 'utf8',
-  });
-  return asked.status === 0 ? resolve(top, asked.stdout.trimEnd()) : usual;
+  return resolve(top, askGitNow(top, ['--git-dir=.git', 'rev-parse', '--git-path', name]) ?? usual);
 }

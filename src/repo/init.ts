@@ -1,4 +1,5 @@
 // `kpark init`: the state files, and the lists of targets, that make a repository ready for `render -R`.
+
 import { dirname, join, relative } from 'node:path';
 import { type Diagnostic, Failure, fail, isError, warning } from '../base/diagnostics/diagnostic.js';
 import { someOf } from '../base/diagnostics/wording.js';
@@ -8,8 +9,10 @@ import type { StateEdit } from '../disk/write/state-files.js';
 import { isNestedMarker, type OutputFolder, sourceFolderOf } from '../output/io/folder.js';
 import { newStateFile, withTargets } from '../state/file/edit-rules.js';
 import { parseState } from '../state/file/parse.js';
+import { adviceOn, USUAL_OUT_DIR } from './adoption.js';
 import type { Repository } from './repository.js';
 import type { Target } from './target.js';
+import { bypassesOf } from './unseen.js';
 
 export interface Readied extends StateEdit {
   /** The folders that it adds to `spec.targets`. */
@@ -20,10 +23,15 @@ export interface Readied extends StateEdit {
 export async function readyRepository(
   repository: Repository,
   arePathsNamed: boolean,
-): Promise<{ edits: Readied[]; warnings: Diagnostic[] }> {
+): Promise<{ edits: Readied[]; warnings: Diagnostic[]; advice: string[] }> {
   const outputs = await repository.outputs().all();
   const isWanted = arePathsNamed || outputs.length === 0;
-  const bare = repository.targets().filter(({ stateFile }) => isWanted && stateFile.found === 'new');
+  // What lies where the output goes is an earlier pipeline's, and no source.
+  const targets = repository.targets().filter(({ folder }) => !isInside(USUAL_OUT_DIR, folder));
+  // A chart that a HelmRelease installs is stopped through the release.
+  const isInstalled = (target: Target): boolean =>
+    bypassesOf(repository, target).some(({ kind }) => kind === 'HelmRelease');
+  const bare = targets.filter((each) => isWanted && each.stateFile.found === 'new' && !isInstalled(each));
   // With a state file, a target that can't be rendered would fail every `render -R`.
   const verdicts = await repository.verdictsOn(bare);
   const faulty = verdicts
@@ -61,7 +69,29 @@ export async function readyRepository(
         ),
       ),
   ];
-  return { edits, warnings: passedOver(faulty) };
+  return {
+    edits,
+    warnings: passedOver(faulty),
+    advice: await adviceOnAppliers(repository, targets, outputs),
+  };
+}
+
+async function adviceOnAppliers(
+  repository: Repository,
+  targets: readonly Target[],
+  outputs: readonly OutputFolder[],
+): Promise<string[]> {
+  const verdicts = await repository.verdictsOn(targets.filter(({ mayHoldApps }) => mayHoldApps()));
+  const lines = verdicts.flatMap((verdict) =>
+    bypassesOf(repository, verdict.target, verdict.contents).flatMap((applied) =>
+      adviceOn(applied, verdict, repository, outputs),
+    ),
+  );
+  const isFirst = outputs.length === 0 && lines.some((line) => line.includes('spec.path'));
+  const render = isFirst
+    ? ` Run "kpark render -R --out-dir ${USUAL_OUT_DIR}" and commit, before you edit Flux.`
+    : '';
+  return lines.length > 0 ? ['', `A stop can't arrive until these go through kpark.${render}`, ...lines] : [];
 }
 
 /** A marker of version 1 doesn't name its source, but the subfolders that it lists are named as theirs are. */

@@ -6,11 +6,8 @@ import {
   distinct,
   Failure,
   failsRenderLater,
-  warning,
 } from '../base/diagnostics/diagnostic.js';
-import { someOf } from '../base/diagnostics/wording.js';
 import { nameOf } from '../base/kube/object.js';
-import { hasAppTurnedOff } from './build/chart-advice.js';
 import { withBases } from './build/kustomization.js';
 import type { Verdicts } from './judge-all.js';
 import { unbuiltTargets } from './passed-over.js';
@@ -24,16 +21,14 @@ export async function judgeApps(repository: Repository, isRecursive = false): Pr
     ? repository.targets().filter(({ mayHoldApps }) => mayHoldApps())
     : [repository.asOneTarget()];
   const verdicts = await repository.verdictsOn(targets);
-  // The faults of one are worth their lines. Those of many that kpark doesn't render would bury the result.
+  // A folder that kpark doesn't render, such as an add-on's chart, is no fault of the list.
   const foreign = verdicts.filter(({ target, contents }) => !contents && !isRendered(target));
-  const brief = foreign.length > 1 ? foreign : [];
   const diagnostics = [
-    ...verdicts.filter((verdict) => !brief.includes(verdict)).flatMap(aboutApps),
+    ...verdicts.filter((verdict) => !foreign.includes(verdict)).flatMap(aboutApps),
     ...unbuiltTargets(
-      brief.map(({ target }) => target),
-      'and so are not listed',
-    ).map((found): Diagnostic => ({ ...found, severity: 'error' })),
-    ...appsTurnedOff(verdicts),
+      foreign.map(({ target }) => target),
+      'so the list may lack apps',
+    ),
   ];
   return { verdicts, diagnostics: distinct(diagnostics) };
 }
@@ -59,25 +54,4 @@ function aboutApps({ diagnostics, renderOnly }: Verdict): Diagnostic[] {
     .filter((found) => !(found.code === 'no-state-file' && renderOnly.includes(found)))
     .filter(({ code }) => code !== 'autoscaler-flag-missing')
     .map((found) => (renderOnly.includes(found) ? failsRenderLater(found) : found));
-}
-
-function appsTurnedOff(verdicts: readonly Verdict[]): Diagnostic[] {
-  const names = verdicts
-    .filter(({ contents }) => {
-      const { chart, inputs = [] } = contents ?? {};
-      return (
-        chart?.values.length === 0 &&
-        inputs.some(({ origin, text }) => origin === 'helm' && hasAppTurnedOff(chart, text))
-      );
-    })
-    .map(({ target }) => target.name);
-  if (names.length === 0) return [];
-  const cause = `a chart's default values leave an app out: ${someOf(names)}`;
-  return [
-    warning(
-      'chart-app-off',
-      cause,
-      'To see it, name your values in spec.source.helm.values of a state file.',
-    ),
-  ];
 }

@@ -6,15 +6,15 @@ import { asValue, attempt, Failure, fail } from '../base/diagnostics/diagnostic.
 import { memoized, once } from '../base/memo.js';
 import { groupBy, isPresent, sameData } from '../base/values.js';
 import { gitRoot } from '../disk/git.js';
-import { commonFolder, isFolder, isInside, isSamePlace, realLocation } from '../disk/paths.js';
-import { folderOf } from '../disk/read/inputs.js';
+import { commonFolder, fromHere, isFolder, isInside, isSamePlace, realLocation } from '../disk/paths.js';
+import { folderOf, isGlob } from '../disk/read/inputs.js';
 import { STDIN } from '../disk/read/text-file.js';
 import type { Exclusion } from '../disk/read/walk.js';
 import type { OutputFolder } from '../output/io/folder.js';
 import { Outputs } from '../output/io/outputs.js';
 import type { DesiredState } from '../state/types.js';
 import { type Contents, type ContentsOptions, contentsOfOutput, readContents } from './contents.js';
-import { eitherOf, excluding } from './discover/exclude.js';
+import { eitherOf, excluding, matching } from './discover/exclude.js';
 import { type Tree, walk } from './discover/folders.js';
 import { fileMentionsApp } from './discover/mentions.js';
 import { chooseStateFile, homeOf } from './discover/state-choice.js';
@@ -52,6 +52,19 @@ export class Repository {
       sameData(paths, this.paths) &&
       Object.entries(options).every(([key, value]) => this.options[key as keyof RepositoryOptions] === value);
     return isSame ? this : new Repository(paths, { ...this.options, ...options }, this);
+  }
+
+  /** With each glob that matches folders, and no manifest, replaced by those folders. */
+  withGlobbedFolders(): Repository {
+    const paths = this.paths.flatMap((path) => {
+      if (!isGlob(path)) return path;
+      const [matches, all] = [matching([path], realLocation('.')), [...this.tree().folders.values()]];
+      const folders = all.map((each) => each.path).filter(matches);
+      return folders.length === 0 || all.some(({ files }) => files.some(matches))
+        ? path
+        : folders.map(fromHere);
+    });
+    return this.reopened(paths, {});
   }
 
   /** The nearest that holds all the paths. An output mirrors it. */

@@ -1,84 +1,95 @@
 // Where a state file would do nothing, since its folder is deployed by something that doesn't read it.
-import { resolve } from 'node:path';
-import { attempt, type Diagnostic, Failure, warning } from '../base/diagnostics/diagnostic.js';
+import { basename, dirname, join } from 'node:path';
+import { type Diagnostic, warning } from '../base/diagnostics/diagnostic.js';
 import { listOf } from '../base/diagnostics/wording.js';
-import { memoized } from '../base/memo.js';
-import { type Data, isPresent, listAt, textAt, valueAt } from '../base/values.js';
-import { gitRoot } from '../disk/git.js';
-import { fromHere, isFolder, isSamePlace, realLocation } from '../disk/paths.js';
+import { textAt } from '../base/values.js';
+import { askGitNow } from '../disk/git.js';
+import { fromHere, isFolder, isInside, isSamePlace, realLocation } from '../disk/paths.js';
 import { hasKustomization } from '../disk/read/folder-marks.js';
-import { readTextFile, roughText } from '../disk/read/text-file.js';
-import { HELM_RELEASE } from '../kinds/helm-release/kind.js';
-import { parseAll } from '../yaml/parse/parse.js';
+import { BUILT_FILE } from '../disk/read/inputs.js';
+import { type OutputFolder, ownFiles } from '../output/io/folder.js';
+import { type Applied, appliersOf, describeApplier, mayBeApplied } from './appliers.js';
 import { runsStateFile } from './build/choose.js';
 import type { Contents } from './contents.js';
-import type { Tree } from './discover/folders.js';
 import { nearestStateFile } from './discover/state-choice.js';
 import type { Repository } from './repository.js';
+import type { Target } from './target.js';
 
-/** An object that has its GitOps tool build a chart of the repository. */
-interface Installer {
-  readonly kind: string;
-  /** The charts that such an object installs, from the top of the repository. */
-  readonly chartsOf: (object: Data) => (string | undefined)[];
-  readonly tool: string;
-  readonly fixFor: (name: string | undefined) => string;
+/** Who applies the sources of a target's apps without kpark. `files` are those of the apps in question. */
+export function bypassesOf(
+  repository: Repository,
+  target: Target,
+  contents?: Contents,
+  files?: readonly (string | undefined)[],
+): Applied[] {
+  const wanted = new Set(files ?? contents?.inventory.apps.map(({ manifest }) => manifest.placeOf([]).file));
+  const sources = contents?.inputs
+    .filter(({ path }) => wanted.has(path))
+    .flatMap(({ real }) => (real && basename(real) === BUILT_FILE ? dirname(real) : (real ?? [])));
+  const all = (sources ?? [target.folder]).flatMap((source) => appliersOf(repository.tree(), source));
+  return [...new Map(all.map((each) => [`${describeApplier(each)} ${each.folder}`, each])).values()].filter(
+    (each) => !runsKpark(each, target, repository),
+  );
 }
 
-const INSTALLERS: readonly Installer[] = [
-  {
-    kind: HELM_RELEASE.name,
-    chartsOf: (release) => [HELM_RELEASE.chartPathOf?.(release)],
-    tool: 'Flux',
-    fixFor: (name) => `Stop the release, with "kpark stop ${name} --kind ${HELM_RELEASE.name}".`,
-  },
-  applicationKind('Application', ['spec']),
-  applicationKind('ApplicationSet', ['spec', 'template', 'spec']),
-];
-
-/** With a `helm` field, Argo CD builds the chart itself and asks no plugin. */
-function applicationKind(kind: string, spec: readonly string[]): Installer {
-  return {
-    kind,
-    chartsOf: (object) =>
-      [valueAt(object, [...spec, 'source']), ...listAt(object, [...spec, 'sources'])]
-        .filter((source) => valueAt(source, ['helm']) !== undefined)
-        .map((source) => textAt(source, ['path'])),
-    tool: 'Argo CD',
-    fixFor: () =>
-      "Give it kpark's plugin in place of its helm field, and its values in spec.source.helm of a state file.",
-  };
+/** Whether a target is a chart that a GitOps tool builds itself, with names and values of its own. */
+export function isInstalledChart(repository: Repository, contents: Contents): boolean {
+  return contents.chart !== undefined && bypassesOf(repository, contents.target, contents).length > 0;
 }
 
-export const installationsIn = memoized(({ folders }: Tree) =>
-  [...folders.values()]
-    .flatMap(({ files }) => files)
-    .flatMap((file) => {
-      const text = roughText(file);
-      const mayInstall = INSTALLERS.some(({ kind }) => text.includes(kind));
-      const objects = mayInstall ? attempt(() => parseAll(readTextFile(file))) : [];
-      return (objects instanceof Failure ? [] : objects).flatMap((object) =>
-        INSTALLERS.filter(({ kind }) => kind === textAt(object, ['kind'])).map((installer) => ({
-          installer,
-          file,
-          name: textAt(object, ['metadata', 'name']),
-          charts: installer.chartsOf(object).filter(isPresent),
-        })),
-      );
-    }),
-);
+/** Where the applier alone doesn't tell, it takes a sign in the repository: of `render --in-place`, or of the plugin. */
+function runsKpark({ kind, settings, top, folder }: Applied, target: Target, { tree }: Repository): boolean {
+  const shows = (text: string): boolean =>
+    askGitNow(top, ['grep', '-qE', '--untracked', '--all-match', '-e', 'kpark', '-e', text]) !== undefined;
+  const kustomization = tree().folders.get(target.folder)?.kustomization;
+  if (kind === 'HelmRelease') return false;
+  if (!kustomization && !tree().folders.get(target.folder)?.hasChartFile && shows('--in-place')) return true;
+  if (kind === 'Kustomization') return false;
+  // Argo CD discovers a plugin for a source that names none, unless the source names one of its own tools.
+  if (settings.plugin) return textAt(settings, ['plugin', 'name'])?.includes('kpark') ?? true;
+  if (kustomization && runsStateFile(target.folder, kustomization)) return true;
+  const isDiscovered =
+    isSamePlace(dirname(target.stateFile.path), folder) &&
+    !(settings.helm ?? settings.kustomize ?? settings.directory);
+  return isDiscovered && shows('ConfigManagementPlugin|argocd-cmp-server');
+}
 
-/** Says so if a GitOps tool builds the chart that a target is, with values of its own. */
-export function unseenByInstallers(repository: Repository, { target, inputs }: Contents): Diagnostic[] {
-  const chart = inputs.find(({ origin }) => origin === 'helm')?.real;
-  if (chart === undefined) return [];
-  const top = gitRoot(chart) ?? '.';
-  return installationsIn(repository.tree())
-    .filter(({ charts }) => charts.some((path) => isSamePlace(resolve(top, path), chart)))
-    .map(({ installer: { kind, tool, fixFor }, name, file }) => {
-      const cause = `the ${kind} "${name}" (${fromHere(file)}) installs this chart, and ${tool} doesn't see this state file`;
-      return warning('ignored-state-file', cause, fixFor(name), { file: target.stateFile.path });
-    });
+/** Says so if a GitOps tool applies the sources of a target, and none applies its output. */
+export async function unseenByAppliers(
+  repository: Repository,
+  contents: Contents,
+  files?: readonly (string | undefined)[],
+): Promise<Diagnostic[]> {
+  const { target } = contents;
+  const bypasses = bypassesOf(repository, target, contents, files);
+  if (bypasses.length === 0) return [];
+  const outputs = await repository.outputs().all();
+  if (outputFilesOf(target, outputs).some((file) => mayBeApplied(repository.tree(), file))) return [];
+  return bypasses.map((applied) => {
+    const how = applied.kind.startsWith('Application') ? "without naming kpark's plugin" : 'from its source';
+    const cause = `${describeApplier(applied)} applies ${fromHere(applied.folder)} ${how}, so a stop in this state file would not arrive`;
+    const fix =
+      applied.kind === 'HelmRelease'
+        ? stopTheRelease(applied.name)
+        : '"kpark init" prints the edit that sends it through kpark.';
+    return warning('ignored-state-file', cause, fix, { file: target.stateFile.path });
+  });
+}
+
+export function stopTheRelease(name: string): string {
+  return `Stop the release, with "kpark stop ${name} --kind HelmRelease".`;
+}
+
+/** A marker of version 1 doesn't name its source, so it may be any target's. */
+function outputFilesOf({ folder, stateFile }: Target, outputs: readonly OutputFolder[]): string[] {
+  return outputs
+    .filter(
+      ({ marker }) =>
+        marker.version === 1 ||
+        (isSamePlace(marker.stateFile ?? '', stateFile.path) &&
+          marker.sources?.some((source) => isInside(source, folder) || isInside(folder, source))),
+    )
+    .flatMap((output) => ownFiles(output.marker).map((name) => join(output.folder, name)));
 }
 
 /** Says so if other targets are built from this one's input, and go by another state file or by none. */

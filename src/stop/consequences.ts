@@ -1,5 +1,7 @@
 // What a stop means for those who call the app.
+
 import { formatPlace } from '../base/diagnostics/format.js';
+import { installsChart } from '../kinds/all.js';
 import { type App, type Caller, losesEvents } from '../kinds/app.js';
 
 /** A sentence or two for each thing that the user should know of a stopped app. */
@@ -9,7 +11,8 @@ export function consequencesOfStop(app: App): string[] {
   const callers = app.callers.map(
     (caller) => `${caller.kind} "${caller.name}" (${formatPlace(caller.place)}) ${fateOf(caller, app)}.`,
   );
-  return [...whoWakes(app), ...app.caveats.map(({ text }) => `${text}.`), ...callers];
+  const scope = installsChart(app) ? ['Only the Knative Services of its chart stop, if it has any.'] : [];
+  return [...scope, ...whoWakes(app), ...app.caveats.map(({ text }) => `${text}.`), ...callers];
 }
 
 function whoWakes({ settings, wake, wish }: App): string[] {

@@ -56,17 +56,6 @@ describe('a chart that asks about the cluster', () => {
   });
 });
 
-test('list names a chart whose values leave its app out', () => {
-  const repository = chartWith(onlyIf('.Values.serverless', app('web')));
-  repository.remove('shop/kpark.yaml');
-  const off = repository.run('list', '-R');
-  expect(off.warnings).toEqual(['chart-app-off']);
-  expect(off.stderr).toContain('shop');
-
-  repository.write({ 'shop/values.yaml': 'serverless: true\n' });
-  expect(repository.run('list', '-R')).toMatchObject({ status: 0, stderr: '' });
-});
-
 describe('stop of an app in a chart', () => {
   const application = (spec) =>
     stringify({ apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', metadata: { name: 'shop' }, spec });

@@ -166,7 +166,10 @@ test('list says how to see the apps of other kinds, and --kind all shows them', 
   });
   const names = ({ stdout }) => JSON.parse(stdout).apps.map(({ name }) => name);
   const [some, all] = [run('list', '-R', '-o', 'json'), run('list', '-R', '-o', 'json', '--kind', 'all')];
-  expect([names(some), some.stderr]).toEqual([['blog'], expect.stringMatching(/^.*\b2\b.*--kind all.*\n$/)]);
+  expect([names(some), some.stderr]).toEqual([
+    ['blog', 'ranker'],
+    expect.stringMatching(/^.*\b1\b.*--kind all.*\n$/),
+  ]);
   expect([names(all), all.stderr]).toEqual([['blog', 'ranker', 'api'], '']);
 });
 

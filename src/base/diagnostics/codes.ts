@@ -87,7 +87,6 @@ export type Code =
   | 'unnamed-release'
   | 'unsafe-path'
   // The repository
-  | 'chart-app-off'
   | 'chart-needs-apis'
   | 'leaked-secret'
   | 'not-an-ancestor'

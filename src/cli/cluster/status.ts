@@ -27,7 +27,7 @@ import type { Report } from '../../cluster/status/report.js';
 import { isModelKind, MODEL_KINDS } from '../../kinds/kserve/model.js';
 import { judgeApps } from '../../repo/list.js';
 import { isRendered } from '../../repo/target.js';
-import { unseenByInstallers } from '../../repo/unseen.js';
+import { isInstalledChart } from '../../repo/unseen.js';
 import { describeUpcoming } from '../../state/calendar/forecast.js';
 import { overdueTicks } from '../../state/calendar/overdue.js';
 import { formatTime } from '../../state/calendar/time.js';
@@ -69,7 +69,7 @@ export async function status(names: readonly string[], options: StatusOptions): 
   const { verdicts, diagnostics } = await judgeApps(repository, true);
   // A chart that a GitOps tool installs gets names and values there, which this build of it lacks.
   const targets = verdicts.flatMap(({ target, decided, contents }) =>
-    decided && contents && (isRendered(target) || unseenByInstallers(repository, contents).length === 0)
+    decided && contents && (isRendered(target) || !isInstalledChart(repository, contents))
       ? { name: target.name, decided, hasStateFile: target.stateFile.found !== 'new' }
       : [],
   );

@@ -13,7 +13,7 @@ interface Flags extends InputFlags {
 export function addInit(program: Command): void {
   program
     .command('init')
-    .description('Give each target a state file, and list the targets of a shared one')
+    .description('Give each target a state file, and say how to send it through kpark')
     .argument('[path...]', 'the folders whose targets are to be deployed through kpark (default: .)')
     .addOption(excludeOption())
     .option('--dry-run', 'say what would change, and write nothing')
@@ -22,12 +22,14 @@ export function addInit(program: Command): void {
 }
 
 async function run(paths: string[], flags: Flags): Promise<void> {
-  const { edits, warnings } = await readyRepository(openRepository(paths, flags), paths.length > 0);
+  const { edits, warnings, advice } = await readyRepository(openRepository(paths, flags), paths.length > 0);
   if (!flags.dryRun) await saveStateFiles(edits);
   printDiagnostics(warnings);
   const lines = edits.map((edit) => describe(edit, flags.dryRun));
   if (edits.some(({ before }) => before.text === '')) lines.push(AUTOSCALER_LINE);
-  print(lines.map((line) => `${printable(line)}\n`).join('') || 'There is nothing to add.\n');
+  if (lines.length === 0) lines.push('There is nothing to add.');
+  lines.push(...advice);
+  print(lines.map((line) => `${printable(line)}\n`).join(''));
 }
 
 function describe({ before, listed }: Readied, isDryRun = false): string {

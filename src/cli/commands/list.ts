@@ -4,6 +4,7 @@ import { formatPlace } from '../../base/diagnostics/format.js';
 import { count } from '../../base/diagnostics/wording.js';
 import { qualifiedName } from '../../base/kube/object.js';
 import { parseSelector, selects } from '../../base/kube/selector.js';
+import { installsChart } from '../../kinds/all.js';
 import type { App } from '../../kinds/app.js';
 import { isShownUnasked } from '../../kinds/app.js';
 import { judgeApps } from '../../repo/list.js';
@@ -115,7 +116,11 @@ async function run(paths: string[], flags: Flags): Promise<void> {
   });
   const now = at ?? flags.now ?? Date.now();
   const rows = selected
-    .filter(({ app }) => kinds?.some((kind) => kind === 'all' || kind === app.kind) ?? isShownUnasked(app))
+    .filter(
+      ({ app }) =>
+        kinds?.some((kind) => kind === 'all' || kind === app.kind) ??
+        (!installsChart(app) || isShownUnasked(app)),
+    )
     .map(({ app, state, target }) => ({
       ...describe(app, state, now, target),
       line: app.wish?.decidedBy?.place.line,

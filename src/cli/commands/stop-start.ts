@@ -40,7 +40,7 @@ function addCommand(program: Command, verb: string, state: Order['state']): Comm
 
 async function run(names: string[], state: Order['state'], flags: Flags): Promise<void> {
   const [order, choice] = [readOrder(state, flags), readChoice(names, flags)];
-  const repository = openRepository(flags.path ?? [], flags, { namespaceChooses: true });
+  const repository = openRepository(flags.path ?? [], flags, { namespaceChooses: true }).withGlobbedFolders();
   const { files, warnings } = await editStateFiles(repository, choice, order, flags.path !== undefined);
   if (!flags.dryRun) await saveSwitches(files);
 

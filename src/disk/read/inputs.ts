@@ -110,7 +110,7 @@ export function folderOf(path: string): string {
   return isGlob(path) ? globBase(path) : dirname(path);
 }
 
-function isGlob(path: string): boolean {
+export function isGlob(path: string): boolean {
   return /[*?[{]/.test(path) && !existsSync(path) && !lstatSync(path, { throwIfNoEntry: false });
 }
 

@@ -17,9 +17,10 @@ import {
   TEMPLATE,
   TEMPLATE_ANNOTATIONS,
   TEMPLATE_METADATA,
+  TEMPLATE_SPEC,
 } from '../../base/knative/service.js';
 import { ANNOTATIONS, annotation, LABELS, label } from '../../base/kube/object.js';
-import { holds, mapAt, textAt, valueAt } from '../../base/values.js';
+import { holds, listAt, mapAt, textAt, valueAt } from '../../base/values.js';
 import type { AppDecision, Check } from '../kind.js';
 import { isObsoleteApi } from './checks.js';
 import { NAMED_TEMPLATE_ADVICE } from './named-template.js';
@@ -36,6 +37,16 @@ const MISPLACED_VISIBILITY = [
 ];
 
 export const ADVICE: readonly Check<AppDecision>[] = [
+  function missingImage({ manifest: { data, placeOf }, app }) {
+    const containers = [...TEMPLATE_SPEC, 'containers'];
+    const cause = `a container of "${app.name}" has no image, so Knative refuses the Service`;
+    const fix =
+      "Add it. A kustomize patch replaces a Service's whole list of containers, unless it is a JSON patch.";
+    return listAt(data, containers).flatMap((container, index) =>
+      textAt(container, ['image']) ? [] : warning('bad-service', cause, fix, placeOf([...containers, index])),
+    );
+  },
+
   function maxScaleZero({ manifest: { data, placeOf } }) {
     const cause = 'a max-scale of 0 means no limit, not no pods';
     const fix = 'To stop the app, use "kpark stop". For no limit, remove the annotation.';

@@ -1,11 +1,13 @@
 // Writing a render into an output folder. Only files that a marker lists are replaced or removed.
+
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { attempt, Failure, fail } from '../../base/diagnostics/diagnostic.js';
-import { isInside, realLocation } from '../../disk/paths.js';
-import { hasMarker, MARKER } from '../../disk/read/folder-marks.js';
+import { isFolder, isInside, realLocation } from '../../disk/paths.js';
+import { hasMarker, isHidden, MARKER } from '../../disk/read/folder-marks.js';
 import type { Input } from '../../disk/read/inputs.js';
 import { roughText } from '../../disk/read/text-file.js';
+import { entriesOf, MANIFEST_NAME } from '../../disk/read/walk.js';
 import { removeFile, type Write, writeFiles } from '../../disk/write/atomic.js';
 import {
   type FileChange,
@@ -14,6 +16,7 @@ import {
   type PendingWrites,
   writeOf,
 } from '../../disk/write/destination.js';
+import { describeObject, objectsNamedIn } from '../../manifests/names.js';
 import type { TextFile } from '../../yaml/document.js';
 import type { Marker } from '../marker.js';
 import { isNestedMarker, locatorIn, markerWrite, ownFiles, readOutputFolder } from './folder.js';
@@ -28,7 +31,7 @@ export const EMPTY_MARKER: Marker = { version: 2, files: [] };
 export interface NewOutput {
   readonly inputs: readonly Input[];
   readonly files: readonly TextFile[];
-  /** The files before any rule, and with those that a rule leaves out. */
+  /** The files before any rule, and with those that a rule leaves out, in the order of the marker's `files`. */
   readonly unpatched: readonly TextFile[];
   readonly marker: Marker;
 }
@@ -151,8 +154,31 @@ function fileWrites(
       const fix = 'Move or delete it, or choose another --out-dir.';
       refuse('kpark did not write this file, and will not replace it', fix, { path: locate(foreign) });
     }
+    const strays = manifestsIn(outDir, subfolder).filter((name) => !listed.has(name));
+    const own = new Set(strays.length > 0 ? files.flatMap(objectsNamedIn).map(describeObject) : []);
+    for (const path of strays.map((name) => join(outDir, name))) {
+      const twin = objectsNamedIn({ path, text: roughText(path) })
+        .map(describeObject)
+        .find((each) => own.has(each));
+      if (twin)
+        refuse(
+          `kpark did not write this file, and the output has its ${twin} too`,
+          'Delete it, and end whatever writes it.',
+          { path },
+        );
+    }
   }
   return writes;
+}
+
+/** From `outDir`, and without those of other outputs. */
+function manifestsIn(outDir: string, folder: string): string[] {
+  if (!isFolder(join(outDir, folder))) return [];
+  return entriesOf(join(outDir, folder)).flatMap((entry) => {
+    const name = posix.join(folder, entry.name);
+    if (!entry.isDirectory()) return MANIFEST_NAME.test(name) ? name : [];
+    return isHidden(entry.name) || hasMarker(join(outDir, name)) ? [] : manifestsIn(outDir, name);
+  });
 }
 
 function markerOf(subfolder: Subfolder): string {

@@ -4,11 +4,11 @@ import { Failure } from '../../base/diagnostics/diagnostic.js';
 import { memoized } from '../../base/memo.js';
 import { isFolder, realLocation, upwardsFrom } from '../../disk/paths.js';
 import { hasChartFile } from '../../disk/read/folder-marks.js';
+import { appliersOf } from '../../repo/appliers.js';
 import { PLUGIN_FIELD, withBases } from '../../repo/build/kustomization.js';
 import { sourcesOf } from '../../repo/discover/sources.js';
 import type { Repository } from '../../repo/repository.js';
 import type { Target } from '../../repo/target.js';
-import { installationsIn } from '../../repo/unseen.js';
 
 /** The repository, or a copy of it. */
 export interface Version {
@@ -31,7 +31,6 @@ export function affectedFolders(
     const files = new Set(
       withInstallers(
         changed.map((path) => `${top}/${path}`),
-        top,
         repository,
       ),
     );
@@ -50,12 +49,10 @@ export function affectedFolders(
 }
 
 /** A change to a chart is also one to each file with a release of that chart. */
-function withInstallers(files: readonly string[], top: string, repository: Repository): string[] {
+function withInstallers(files: readonly string[], repository: Repository): string[] {
   const charts = new Set([...new Set(files.flatMap(upwardsFrom))].filter(hasChartFile));
-  const installers = (charts.size > 0 ? installationsIn(repository.tree()) : []).filter((each) =>
-    each.charts.some((path) => charts.has(resolve(top, path))),
-  );
-  return [...files, ...installers.map(({ file }) => file)];
+  const installers = [...charts].flatMap((chart) => appliersOf(repository.tree(), chart));
+  return [...files, ...installers.map(({ file }) => resolve(file))];
 }
 
 /** What the folders around a target make of it. */

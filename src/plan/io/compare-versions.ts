@@ -110,11 +110,15 @@ function isAffected(
 function sideOf(verdicts: readonly Verdict[], { top }: Version, other: Version, root: string): Side {
   const shown = (path: string): string => fromHere(join(root, relative(top, path)));
   const nameOf = ({ folder }: Target): string => shown(folder);
-  // A base or a chart passes for a target while nothing builds on it. kpark never rendered its apps, so none comes or goes.
-  const { includers, parts } = other.repository.tree();
+  // A base or a chart passes for a target while nothing builds on it, and so does the output of an earlier pipeline.
+  // kpark never rendered its apps, so none comes or goes.
+  const { includers, parts, outputs } = other.repository.tree();
   const isBareBase = (target: Target): boolean => {
     const folder = join(other.top, relative(top, target.folder));
-    return !isRendered(target) && (includers.has(folder) || parts.has(folder));
+    return (
+      !isRendered(target) &&
+      (includers.has(folder) || parts.has(folder) || outputs.some((each) => isInside(each, folder)))
+    );
   };
   // What only a render would trip over is no fault of a target that isn't rendered.
   const errorsOf = ({ target, diagnostics, renderOnly }: Verdict): Diagnostic[] =>

@@ -1,7 +1,5 @@
-// Where a chart that is built offline may differ from what its user expects.
-import { relative } from 'node:path';
 import { type Diagnostic, warning } from '../../base/diagnostics/diagnostic.js';
-import { fromHere, withSlashes } from '../../disk/paths.js';
+import { fromHere } from '../../disk/paths.js';
 import { roughText } from '../../disk/read/text-file.js';
 import { mentionsApp } from '../discover/mentions.js';
 import { templatesOf } from './chart.js';
@@ -9,7 +7,6 @@ import type { ChartBuild } from './helm.js';
 
 const ASKS_FOR_APIS = /\.Capabilities\.APIVersions\b/;
 const ASKS_FOR_VERSION = /\.Capabilities\.KubeVersion\b/;
-const HAS_KIND = /^kind:/m;
 
 export function chartAdvice(chart: ChartBuild, stateFile: string): Diagnostic[] {
   const templates = templatesOf(chart.folder).map((path) => ({ path, text: roughText(path) }));
@@ -23,13 +20,4 @@ export function chartAdvice(chart: ChartBuild, stateFile: string): Diagnostic[] 
     'this template asks what the cluster has, and Helm builds it without one, so objects may be left out';
   const fix = `State it in ${stateFile}, as spec.source.helm.apiVersions and kubeVersion.`;
   return [warning('chart-needs-apis', cause, fix, { file: fromHere(asking.path) })];
-}
-
-/** Whether a template that mentions an app gave nothing. Helm names the template of each document in a comment. */
-export function hasAppTurnedOff({ folder }: ChartBuild, built: string): boolean {
-  return templatesOf(folder).some((path) => {
-    const text = roughText(path);
-    const isUsed = built.includes(`/${withSlashes(relative(folder, path))}\n`);
-    return !isUsed && /\.ya?ml$/.test(path) && HAS_KIND.test(text) && mentionsApp(text);
-  });
 }

@@ -1,4 +1,5 @@
 // Which folders of a repository render on their own.
+
 import { dirname, join, resolve } from 'node:path';
 import { Failure } from '../../base/diagnostics/diagnostic.js';
 import { memoized, once } from '../../base/memo.js';
@@ -6,6 +7,7 @@ import { groupBy } from '../../base/values.js';
 import { fromHere, isInside, realLocation, upwardsFrom } from '../../disk/paths.js';
 import { STATE_FILE } from '../../disk/read/state-file.js';
 import type { Exclusion } from '../../disk/read/walk.js';
+import { appliersOf } from '../appliers.js';
 import { isLibraryChart, needsHelm } from '../build/chart.js';
 import { withBases } from '../build/kustomization.js';
 import type { Readings } from '../readings.js';
@@ -86,11 +88,9 @@ export class Search {
     const shape = this.shapeOf(path);
     if (shape === 'plain' || kustomization?.isComponent || this.tree.includers.has(path)) return false;
     if (stateFile) return true;
-    return (
-      !this.liesInChart(dirname(path)) &&
-      !this.tree.parts.has(path) &&
-      !(shape === 'chart' && isLibraryChart(path))
-    );
+    if (this.liesInChart(dirname(path)))
+      return shape === 'kustomization' && appliersOf(this.tree, path).length > 0;
+    return !this.tree.parts.has(path) && !(shape === 'chart' && isLibraryChart(path));
   }
 
   /** A plain folder is a target if it has a state file, or else is the first on its way down to hold an app. */

@@ -1,7 +1,9 @@
 // Holds a new output against the earlier one, and refuses each object that would leave it unasked.
+
 import { basename, join } from 'node:path';
 import { type Diagnostic, error } from '../../base/diagnostics/diagnostic.js';
 import { someOf } from '../../base/diagnostics/wording.js';
+import { groupBy } from '../../base/values.js';
 import { fromHere, isFile, isInside, realLocation } from '../../disk/paths.js';
 import { MARKER } from '../../disk/read/folder-marks.js';
 import { BUILT_FILE } from '../../disk/read/inputs.js';
@@ -19,6 +21,7 @@ import {
 import type { Marker } from '../../output/marker.js';
 import { builtObjectsIn, leavers, type OutputObject } from '../../output/removals.js';
 import type { TextFile } from '../../yaml/document.js';
+import { appliersOf, describeApplier, mayBeApplied } from '../appliers.js';
 import { partialCheckout } from '../contents.js';
 import type { Repository } from '../repository.js';
 import { UnrenderedSources } from './unrendered.js';
@@ -41,6 +44,9 @@ export interface Refusal {
   readonly diagnostic: Diagnostic;
 }
 
+/** With its absolute file in the output. */
+type Placed = OutputObject & { readonly file: string };
+
 const OVERRULE = 'If it is meant to go, add --allow-removal.';
 
 export async function judgeRemovals(
@@ -48,7 +54,8 @@ export async function judgeRemovals(
   fileChanges: readonly FileChange[],
 ): Promise<{ leaving: OutputObject[]; refusals: Refusal[] }> {
   const { repository, outDir, outputs, failing } = change;
-  const leaving = leaversOf(change, fileChanges);
+  const [before, after] = changingObjects(change, fileChanges);
+  const leaving = leavers(before, after);
   if (repository.options.allowRemoval) return { leaving, refusals: [] };
   const holes = await repository.readings.holesAround(repository.folder());
   const lacking = holes.find(({ path }) => basename(path) === MARKER && isInside(realLocation(outDir), path));
@@ -56,7 +63,8 @@ export async function judgeRemovals(
     const diagnostic = partialCheckout(lacking, 'the earlier output is incomplete');
     return { leaving, refusals: [{ subfolder: undefined, diagnostic }] };
   }
-  if (leaving.length === 0) return { leaving, refusals: [] };
+  const refusals = unappliedMoves(repository, before, after);
+  if (leaving.length === 0) return { leaving, refusals };
 
   const unrendered = await unrenderedAfter(change);
   const objectionTo = async (leaver: OutputObject): Promise<Diagnostic | undefined> => {
@@ -82,7 +90,6 @@ export async function judgeRemovals(
       file: fromHere(home),
     });
   };
-  const refusals: Refusal[] = [];
   // No build gives such a hook any more, wherever its template is.
   for (const leaver of leaving.filter(({ isUndoHook }) => !isUndoHook)) {
     const diagnostic = await objectionTo(leaver);
@@ -91,26 +98,61 @@ export async function judgeRemovals(
   return { leaving, refusals };
 }
 
+/** To a GitOps tool, an object that moves out of what it applies is gone. */
+function unappliedMoves(
+  { tree }: Repository,
+  before: readonly Placed[],
+  after: readonly Placed[],
+): Refusal[] {
+  const [was, is] = [groupBy(before, describeObject), groupBy(after, describeObject)];
+  const notIn = (others: readonly Placed[]) => (object: Placed) =>
+    !others.some(({ file }) => file === object.file);
+  return [...was].flatMap(([name, earlier]) => {
+    const later: Placed[] = is.get(name) ?? [];
+    const [left, arrived] = [earlier.find(notIn(later)), later.filter(notIn(earlier))];
+    if (!left || !arrived[0] || arrived.some(({ file }) => mayBeApplied(tree(), file))) return [];
+    return appliersOf(tree(), left.file).map((applied) => {
+      const cause = `${name} would move here, where nothing applies it, and so leave ${describeApplier(applied)}`;
+      const fix = `Have Flux or Argo CD apply its new folder first. ${OVERRULE}`;
+      return {
+        subfolder: left.folder,
+        diagnostic: error('stranded-app', cause, fix, { file: fromHere(arrived[0]?.file ?? '') }),
+      };
+    });
+  });
+}
+
 /** The new side is taken before any rule, so what a rule drops is no leaver. Only folders that change are parsed. */
-function leaversOf(
+function changingObjects(
   { outDir, earlier, outputs, kept }: OutDirChange,
   changes: readonly FileChange[],
-): OutputObject[] {
+): [before: Placed[], after: Placed[]] {
   const actions = new Map(changes.map(({ path, action }) => [path, action]));
   const isReplaced = (file: string): boolean => actions.has(file) && actions.get(file) !== 'create';
   const filesIn = (folder: Subfolder): string[] =>
     ownFiles(markerIn(earlier, folder) ?? EMPTY_MARKER).map((name) => join(outDir, folder, name));
-  if (![...earlier.keys()].flatMap(filesIn).some(isReplaced)) return [];
+  if (![...earlier.keys()].flatMap(filesIn).some(isReplaced)) return [[], []];
   const changing = [...new Set([...earlier.keys(), ...outputs.keys()])].filter((folder) =>
     [join(outDir, folder, MARKER), ...filesIn(folder)].some((file) => actions.has(file)),
   );
-  const objectsIn = (folder: Subfolder, files: readonly TextFile[]): OutputObject[] =>
-    files.flatMap(builtObjectsIn).map((object) => ({ ...object, folder }));
+  const objectsIn = (folder: Subfolder, text: TextFile, path: string): Placed[] => {
+    const file = realLocation(path);
+    return builtObjectsIn(text).map((object) => ({ ...object, folder, file }));
+  };
   const written = changing.filter((folder) => !kept.has(folder));
-  return leavers(
-    written.flatMap((folder) => objectsIn(folder, filesIn(folder).filter(isFile).map(readTextFile))),
-    written.flatMap((folder) => objectsIn(folder, outputs.get(folder)?.unpatched ?? [])),
-  );
+  return [
+    written.flatMap((folder) =>
+      filesIn(folder)
+        .filter(isFile)
+        .flatMap((file) => objectsIn(folder, readTextFile(file), file)),
+    ),
+    written.flatMap((folder) => {
+      const { unpatched = [], marker = EMPTY_MARKER } = outputs.get(folder) ?? {};
+      return unpatched.flatMap((text, at) =>
+        objectsIn(folder, text, join(outDir, folder, marker.files[at] ?? '')),
+      );
+    }),
+  ];
 }
 
 async function unrenderedAfter(change: OutDirChange): Promise<UnrenderedSources> {

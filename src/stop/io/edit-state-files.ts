@@ -16,7 +16,7 @@ import { prepareSwitch, type Switch } from '../../output/io/switch-outputs.js';
 import { type Contents, stateFilesBelow } from '../../repo/contents.js';
 import { unrenderedTargets } from '../../repo/passed-over.js';
 import type { Repository } from '../../repo/repository.js';
-import { unseenByInstallers, unseenByOverlays } from '../../repo/unseen.js';
+import { unseenByAppliers, unseenByOverlays } from '../../repo/unseen.js';
 import type { AppIdentity } from '../../state/types.js';
 import { obey } from '../obey.js';
 import { type Choice, liftsHolds, type Order } from '../order.js';
@@ -83,7 +83,9 @@ async function editOne(
 
   // With --state, the user has said which file is meant.
   const isChosenForUser = target.stateFile.found !== 'named';
-  const unseen = isChosenForUser ? holders.flatMap((each) => unseenBy(repository, each)) : [];
+  const unseen = isChosenForUser
+    ? (await Promise.all(holders.map((each) => unseenBy(repository, each, apps)))).flat()
+    : [];
   if (order.state === 'stopped' && unseen.length > 0) throw new Failure(unseen.map(asRefusal));
   if (isChosenForUser && target.shape === 'given') refuseOtherStateFile(apps, holders[0]);
   const mayReachOthers = isChosenForUser && edited.text !== before.text;
@@ -106,20 +108,29 @@ async function editOne(
   };
 }
 
-function unseenBy(repository: Repository, contents: Contents): Diagnostic[] {
+async function unseenBy(
+  repository: Repository,
+  contents: Contents,
+  apps: readonly App[],
+): Promise<Diagnostic[]> {
   const { shape, name } = contents.target;
-  if (contents.inputs.some(({ origin }) => origin === 'output')) return [];
-  const byInstallers = unseenByInstallers(repository, contents);
+  const byAppliers = await unseenByAppliers(
+    repository,
+    contents,
+    apps.map(({ place }) => place.file),
+  );
+  if (shape !== 'given')
+    return byAppliers.map((found) => ({
+      ...found,
+      hint: `${found.hint} To pass over it, add --exclude ${name}.`,
+    }));
   // Only a folder that the user gives can be a base, since a search passes over those.
-  if (shape === 'given') return [...unseenByOverlays(repository, contents), ...byInstallers];
-  return byInstallers.map((found) => ({
-    ...found,
-    hint: `${found.hint} To pass over the chart, add --exclude ${name}.`,
-  }));
+  const isOutput = contents.inputs.some(({ origin }) => origin === 'output');
+  return [...(isOutput ? [] : unseenByOverlays(repository, contents)), ...byAppliers];
 }
 
 function asRefusal(found: Diagnostic): Diagnostic {
-  const hint = `${found.hint} If kpark renders this folder too, add --state ${found.file}.`;
+  const hint = `${found.hint} If it does go through kpark, name the folder with --path, and add --state ${found.file}.`;
   return { ...found, severity: 'error', code: 'unseen-stop', hint };
 }
 

@@ -22,7 +22,7 @@ import { nearestStateFile } from '../../repo/discover/state-choice.js';
 import { unbuiltTargets, unrenderedTargets } from '../../repo/passed-over.js';
 import type { Repository } from '../../repo/repository.js';
 import { isRendered, type Target } from '../../repo/target.js';
-import { unseenByInstallers } from '../../repo/unseen.js';
+import { isInstalledChart } from '../../repo/unseen.js';
 import { isGlob } from '../../state/rules/glob.js';
 import { appKey } from '../../state/rules/rule.js';
 import { appsFoundIn, choose, chooses, type FoundApp } from '../choose.js';
@@ -217,7 +217,7 @@ function holdersOf(
 function onlyHolder(name: string, holders: Contents[], repository: Repository): Contents[] {
   if (holders.length === 1) return holders;
   // A release is often named as its chart's Service is, and only the release can be stopped.
-  const seen = holders.filter((each) => unseenByInstallers(repository, each).length === 0);
+  const seen = holders.filter((each) => !isInstalledChart(repository, each));
   const isRelease = (each: Contents): boolean =>
     candidatesOf(each).some((app) => installsChart(app) && app.name === name);
   if (seen.length > 0 && seen.length < holders.length && seen.every(isRelease))
