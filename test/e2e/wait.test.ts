@@ -56,7 +56,7 @@ describe.each(['status', 'reconcile'])('%s --wait', (command) => {
   test("waits for a model's start, whose rule is gone", async () => {
     const cluster = await createNamespace(server);
     await cluster.deploy('web');
-    const annotations = { 'kpark.dev/restore': '{"v":1}' };
+    const annotations = { 'kpark.dev/restore': '{"v":2,"added":["kserve.stop"]}' };
     const labels = { 'kpark.dev/managed-by': 'shop' };
     const { model } = modelBuilders('InferenceService', cluster);
     await cluster.create(model('dismantled', { stop: 'true', labels, annotations }));
