@@ -6,8 +6,9 @@ import { type Decided, decide, decideAll } from '../render/decide.js';
 import { emit } from '../render/emit.js';
 import type { Inventory } from '../render/scan.js';
 import { forTarget } from '../render/unmatched.js';
-import { begun } from '../state/calendar/due.js';
+import { begun, endOf } from '../state/calendar/due.js';
 import { stateAt } from '../state/calendar/forecast.js';
+import type { Instant } from '../state/calendar/time.js';
 import { newStateFile } from '../state/file/edit-rules.js';
 import { type Salvaged, salvageState } from '../state/file/salvage.js';
 import { holdOf, lasting, staysDown } from '../state/rules/holds.js';
@@ -75,6 +76,8 @@ export function obey(
   const keys = [...new Set(all.map(appKey))];
   const now = decideFor(keys, targets, after.state);
   const then = order.from === undefined ? now : decideFor(keys, targets, stateAt(after.state, order.from));
+  for (const at of endsOfSettings(after.state, all, order))
+    decideFor(keys, targets, stateAt(after.state, at));
   const namedKeys = new Set(named.map(appKey));
   const isNamed = (app: AppIdentity): boolean => namedKeys.has(appKey(app));
   for (const app of then.apps.filter(isNamed)) refuseOtherState(app, order);
@@ -121,6 +124,14 @@ function decideFor(
     apps: decisions.flatMap(({ apps }) => apps).sort((a, b) => rank(a) - rank(b)),
     diagnostics: decisions.flatMap(({ diagnostics }) => diagnostics),
   };
+}
+
+/** The times within a stop at which an override takes its settings away. The stop has to render without them. */
+function endsOfSettings(state: DesiredState, apps: readonly FoundApp[], order: Order): Set<Instant> {
+  const { now, from = now, until = Number.POSITIVE_INFINITY } = order;
+  const overrides = apps.flatMap((app) => matchingRules(state, app)).flatMap((rule) => rule.overrides);
+  const ends = overrides.filter((each) => STOP_SETTINGS.some((field) => each[field])).map(endOf);
+  return new Set(order.state === 'stopped' ? ends.filter((at) => from < at && at < until) : []);
 }
 
 /** Whether the order goes into this named app's rule. A timed start of a held app is refused, unless it is forced. */

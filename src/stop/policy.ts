@@ -4,7 +4,7 @@ import { endOf } from '../state/calendar/due.js';
 import { nextFlip, nextStop, scheduledState } from '../state/calendar/schedule.js';
 import { type Instant, parseTime, timeOf } from '../state/calendar/time.js';
 import { isExact } from '../state/rules/ranking.js';
-import { inForce, STARTED_BY_HAND } from '../state/rules/wish.js';
+import { inForce, STARTED_BY_HAND, unexplainedException } from '../state/rules/wish.js';
 import { type Override, type Rule, STOP_SETTINGS, type Wish } from '../state/types.js';
 import { isPlain, type Order } from './order.js';
 
@@ -39,7 +39,7 @@ export function editFor(situation: Situation): RuleEdit {
 
   // A pattern's stop is also for the apps to come.
   const mustBeSaid = reason !== undefined || (state === 'stopped' && !isExact(own));
-  const isMet = left.flat().every((each) => each.state === state && !isUnexplainedException(each.wish));
+  const isMet = left.flat().every((each) => each.state === state && !unexplainedException(each.wish));
   return isMet && !mustBeSaid ? cleared : stated(situation, cleared);
 }
 
@@ -64,7 +64,7 @@ function withTimedOrder({ order, own, courses }: Situation): Override[] {
 
   // A planned start with no end does then what a plain one does now: it ends a stop, and hands over to a schedule.
   const ended = own.overrides.map((each) =>
-    !each.until && beginningOf(each) < from ? { ...each, until: added.from } : each,
+    !each.until && inForceFrom(each) < from ? { ...each, until: added.from } : each,
   );
   const scheduled = scheduledIn(courses({ overrides: ended }, from));
   if (scheduled.length === 0) return adding(ended, added);
@@ -75,22 +75,14 @@ function withTimedOrder({ order, own, courses }: Situation): Override[] {
 /** Leaves out each override that the new one hides from beginning to end, so that renewals don't pile up. */
 function adding(overrides: readonly Override[], added: Override): Override[] {
   const isHidden = (each: Override): boolean =>
-    beginningOf(added) <= beginningOf(each) &&
+    inForceFrom(added) <= inForceFrom(each) &&
     endOf(added) >= endOf(each) &&
     [...STOP_SETTINGS, 'reason' as const].every((field) => added[field] || !each[field]);
   return [...overrides.filter((each) => !isHidden(each)), added];
 }
 
-function beginningOf({ from }: Override): Instant {
+function inForceFrom({ from }: Override): Instant {
   return from === undefined ? Number.NEGATIVE_INFINITY : parseTime(from);
-}
-
-/** An exact rule that keeps an app running against a pattern needs a reason, or `validate` warns. */
-function isUnexplainedException({ rules }: Wish): boolean {
-  const winner = rules.findLast(({ state }) => state);
-  const pattern = rules.findLast((rule) => rule.state && !isExact(rule));
-  const isException = winner && isExact(winner) && winner.state === 'running' && !winner.reason;
-  return Boolean(isException && pattern && (pattern.state !== 'running' || pattern.schedule));
 }
 
 /** The first stretch of each app that has a schedule, though an override may hold the app off it. */

@@ -293,6 +293,14 @@ describe('timed orders', () => {
     expect(repo.text()).toBe(before);
   });
 
+  test('lend their settings to no stop that outlasts them', () => {
+    const repo = withRules([], stream(APPS, domainMapping('a.org', 'web')));
+    repo.run('stop web --for 2h --domain-mappings drop');
+    expect(
+      ['stop web --for 3h', 'stop --all', 'stop web --for 1h'].map((words) => refusal(() => repo.run(words))),
+    ).toEqual(['domain-mapping', 'domain-mapping', 'not refused']);
+  });
+
   test("don't pile up when one is renewed", () => {
     const repo = withRules([{ name: '*', state: 'stopped' }]);
     for (const hour of [12, 13, 14]) repo.run('start pr-1 --for 3h', at(hour));

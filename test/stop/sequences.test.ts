@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { attempt, Failure } from '../../src/base/diagnostics/diagnostic.js';
+import { attempt, Failure, isError } from '../../src/base/diagnostics/diagnostic.js';
 import { stateAt } from '../../src/state/calendar/forecast.js';
 import { overdueTicks } from '../../src/state/calendar/overdue.js';
 import { formatTime } from '../../src/state/calendar/time.js';
@@ -155,9 +155,10 @@ test('what stop and start print stays true, and a rule with a reason yields only
         const closed = repo.text() === '' ? [] : repo.apps().filter(({ wake }) => wake && wake !== 'anyone');
         const result = attempt(() => repo.run(words, formatTime(now)));
         if (result instanceof Failure) {
-          expect(REFUSALS, `${words}: ${result.message}`).toContain(result.diagnostics[0].code);
+          const { code } = result.diagnostics.find(isError);
+          expect(REFUSALS, `${words}: ${result.message}`).toContain(code);
           // Without a time, nothing in the state file stands in an order's way.
-          if (!from && !end) expect(result.diagnostics[0].code, `${words}\n${story()}`).not.toBe('held-app');
+          if (!from && !end) expect(code, `${words}\n${story()}`).not.toBe('held-app');
           continue;
         }
         carriedOut++;

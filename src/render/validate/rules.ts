@@ -7,6 +7,7 @@ import { globMatcher } from '../../state/rules/glob.js';
 import { DEFAULT_KIND, hasSettings } from '../../state/rules/kinds.js';
 import { isExact } from '../../state/rules/ranking.js';
 import { describeRule } from '../../state/rules/rule.js';
+import { unexplainedException } from '../../state/rules/wish.js';
 import type { Rule } from '../../state/types.js';
 import type { Decided } from '../decide.js';
 
@@ -27,10 +28,8 @@ export function emptyRules({ state }: Decided): Diagnostic[] {
 export function shadowedStops({ apps }: Decided): Diagnostic[] {
   return apps
     .map(({ name, wish }) => {
-      const own = wish?.rules.findLast((rule) => rule.state);
-      const pattern = wish?.rules.findLast((rule) => rule.state && !isExact(rule));
-      const isException = own && isExact(own) && own.state === 'running' && !own.schedule;
-      if (!isException || own.reason || !pattern || !stops({ ...pattern, overrides: [] })) return undefined;
+      const { own, pattern } = (wish && unexplainedException(wish)) ?? {};
+      if (!own || !pattern) return undefined;
       const cause = `this rule keeps "${name}" running, although "${describeRule(pattern)}" on line ${pattern.place.line} would stop it`;
       const fix = 'If that is meant, give the rule a reason. If not, remove its state.';
       return warning('shadowed-stop', cause, fix, own.place);

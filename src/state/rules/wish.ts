@@ -78,6 +78,14 @@ function merge(
   };
 }
 
+/** An exact rule that keeps its app running against a pattern, and doesn't say why. `validate` warns of it. */
+export function unexplainedException({ rules }: Wish): { own: Rule; pattern: Rule } | undefined {
+  const own = rules.findLast(({ state }) => state);
+  const pattern = rules.findLast((rule) => rule.state && !isExact(rule));
+  if (!own || !isExact(own) || own.state !== 'running' || own.schedule || own.reason) return undefined;
+  return pattern && (pattern.state !== 'running' || pattern.schedule) ? { own, pattern } : undefined;
+}
+
 /** Weakest first. */
 export function matchingRules(state: DesiredState, app: AppIdentity): Rule[] {
   const candidates = [...state.patterns, ...(state.named.get(app.name) ?? [])];

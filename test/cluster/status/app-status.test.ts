@@ -191,6 +191,12 @@ test('a mapping kept by choice is told of, and does not degrade the app', () => 
   expect(remarksOf(items)).toEqual({ keptDomains: expect.stringContaining('a.org') });
 });
 
+test('a mapping that a seal keeps is put down to no choice', () => {
+  const labels = { 'kpark.dev/domain-mappings': 'keep' };
+  const { keptDomains } = remarksOf([stopped(1, { labels, ...SEALED }), mapping('a.org')]);
+  expect(keptDomains).toBe('requests to a.org get 504');
+});
+
 test.each(['Pod', 'DomainMapping'])('no app is called stopped without a sight of each %s', (kind) => {
   expect(statusOf([stopped(1)], [kind])).toMatchObject({
     phase: 'stopping',
