@@ -46,7 +46,7 @@ test.each([
   ['output-conflict', (repository) => repository.write({ 'rendered/shop/.kpark-output': '' })],
 ])('render writes the other teams past %s, and keeps the earlier output', (code, damage) => {
   const repository = renderedRepository(TEAMS);
-  repository.write({ 'blog/kpark.yaml': NO_RULES });
+  repository.write({ 'blog/kpark.yaml': ASLEEP.replace('stopped', 'running') });
   damage(repository);
   const earlier = repository.output();
   expect([repository.render().status, repository.output()]).toEqual([2, earlier]);

@@ -336,6 +336,7 @@ describe('render -R', () => {
     const all = outputOf(tree());
     expect(run(...RENDER, '--exclude', 'dev').status).toBe(0);
     rmSync(join(top, 'dev/kpark.yaml'));
+    writeTree(top, { 'kpark.yaml': stateFile([{ name: 'web', state: 'running' }]) });
     expect(run(...RENDER)).toEqual(refusal(/^dev.web.yaml: error\[stranded-app/));
     expect(outputOf(tree())).toEqual(all);
 

@@ -193,7 +193,10 @@ test('a mapping kept by choice is told of, and does not degrade the app', () => 
 
 test('a mapping that a seal keeps is put down to no choice', () => {
   const labels = { 'kpark.dev/domain-mappings': 'keep' };
-  const { keptDomains } = remarksOf([stopped(1, { labels, ...SEALED }), mapping('a.org')]);
+  const { keptDomains } = remarksOf([
+    stopped(1, { labels, template: { annotations: SEAL } }),
+    mapping('a.org'),
+  ]);
   expect(keptDomains).toBe('requests to a.org get 504');
 });
 
