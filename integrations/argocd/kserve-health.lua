@@ -15,7 +15,12 @@ local FAILURES = {
   -- From KServe
   BlockedByFailedLoad = true,
   InvalidSpec = true,
+  -- From an LLMInferenceService whose configs are missing or don't fit together
+  ConfigNotFound = true,
+  CombineBaseError = true,
   InvalidRenderedConfig = true,
+  KVTransferSlotConflict = true,
+  LoRAMountPathCollision = true,
 }
 
 local annotations = obj.metadata.annotations or {}

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { momentsOf, RECORDINGS } from '../kinds/kserve/recordings.js';
+import { kpark } from '../support/cli.js';
 import { healthOf } from './support/argocd-installation.js';
 
 test.each(RECORDINGS)("Argo CD's health is right at each moment of %s", (recording) => {
@@ -119,12 +120,6 @@ describe('what no recording shows', () => {
       ['Progressing', 'MinimumReplicasUnavailable'],
     ],
     [
-      'an invalid configuration',
-      'LLMInferenceService',
-      { conditions: [ready('False', 'InvalidRenderedConfig')] },
-      ['Degraded', 'InvalidRenderedConfig'],
-    ],
-    [
       'the status of an older generation',
       'LLMInferenceService',
       { ...RUNNING, observedGeneration: 2 },
@@ -132,5 +127,21 @@ describe('what no recording shows', () => {
     ],
   ])('judges %s', (_, kind, status, health) => {
     expect(healthOf(model(kind, status))).toEqual(health);
+  });
+
+  test.each([
+    'ConfigNotFound',
+    'CombineBaseError',
+    'InvalidRenderedConfig',
+    'KVTransferSlotConflict',
+    'LoRAMountPathCollision',
+  ])('an LLMInferenceService with %s has failed, for kpark too', (reason) => {
+    const conditions = [{ type: 'PresetsCombined', status: 'False', reason }, ready('False', reason)];
+    const failed = model('LLMInferenceService', { conditions });
+    const flags = ['--from', '-', '--kind', failed.kind, '-o', 'json'];
+    const { stdout } = kpark(['status', ...flags], { input: JSON.stringify({ kind: 'List', items: [failed] }) });
+
+    expect(healthOf(failed)).toEqual(['Degraded', reason]);
+    expect(JSON.parse(stdout).apps).toMatchObject([{ phase: 'degraded' }]);
   });
 });

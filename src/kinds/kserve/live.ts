@@ -45,7 +45,11 @@ const FAILURES = new Set([
   'RevisionMissing',
   'ProgressDeadlineExceeded',
   'FailedCreate',
+  'ConfigNotFound',
+  'CombineBaseError',
   'InvalidRenderedConfig',
+  'KVTransferSlotConflict',
+  'LoRAMountPathCollision',
 ]);
 
 /** By KServe's reason for an invalid spec. */
