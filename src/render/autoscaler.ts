@@ -1,6 +1,6 @@
 // What a render does about the autoscaler flag where its input has no place to set it.
 import { type Diagnostic, warning } from '../base/diagnostics/diagnostic.js';
-import { CONFIG_AUTOSCALER, OPERATOR_GROUP, SERVING_NAMESPACE, SETTING } from '../base/knative/names.js';
+import { CONFIG_AUTOSCALER, SERVING_NAMESPACE, SETTING } from '../base/knative/names.js';
 import { allowZeroInitialScale } from '../kinds/autoscaler-settings.js';
 import type { AppDecision } from '../kinds/kind.js';
 import type { RenderedFile } from '../manifests/write.js';
@@ -45,17 +45,14 @@ export function autoscalerWarnings(
 
 export function addedFiles(inventory: Inventory, state: DesiredState): RenderedFile[] {
   if (state.autoscaler !== 'emit' || holdsAutoscalerSettings(inventory)) return [];
-  const [path, text] = [AUTOSCALER_FILE, autoscalerManifest(false)];
+  const [path, text] = [AUTOSCALER_FILE, partialConfigMap()];
   return [
     { path, text, isEmitted: true, pieces: [{ before: { path, text: '', firstLine: 1 }, after: text }] },
   ];
 }
 
-export function autoscalerManifest(forOperator: boolean): string {
-  const [apiVersion, kind, name] = forOperator
-    ? [`${OPERATOR_GROUP}/v1beta1`, 'KnativeServing', 'knative-serving']
-    : ['v1', 'ConfigMap', CONFIG_AUTOSCALER];
-  const metadata = { name, namespace: SERVING_NAMESPACE, annotations: SHARED_OWNERSHIP };
-  const heading = `# Only a part of Knative's own ${kind}. Applying it can wipe the other keys.\n`;
-  return heading + toYaml(allowZeroInitialScale({ apiVersion, kind, metadata }));
+function partialConfigMap(): string {
+  const metadata = { name: CONFIG_AUTOSCALER, namespace: SERVING_NAMESPACE, annotations: SHARED_OWNERSHIP };
+  const heading = "# Only a part of Knative's own ConfigMap. Applying it can wipe the other keys.\n";
+  return heading + toYaml(allowZeroInitialScale({ apiVersion: 'v1', kind: 'ConfigMap', metadata }));
 }

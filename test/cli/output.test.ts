@@ -109,19 +109,3 @@ describe('list', () => {
     expect(kpark(['list'], { cwd: folder({ 'apps.yaml': apps }) }).stdout).toMatch(/web +running/);
   });
 });
-
-test.each([
-  [[], { kind: 'ConfigMap', data: { 'allow-zero-initial-scale': 'true' } }],
-  [
-    ['--operator'],
-    { kind: 'KnativeServing', spec: { config: { autoscaler: { 'allow-zero-initial-scale': 'true' } } } },
-  ],
-])('setup autoscaler %j is never pruned, and merges', (flags, expected) => {
-  const [manifest] = documentsOf(kpark(['setup', 'autoscaler', ...flags]).stdout);
-  expect(manifest).toMatchObject(expected);
-  expect(manifest.metadata.annotations).toMatchObject({
-    'argocd.argoproj.io/sync-options': expect.stringMatching(/ServerSideApply=true.*Prune=false/),
-    'kustomize.toolkit.fluxcd.io/ssa': 'Merge',
-    'kustomize.toolkit.fluxcd.io/prune': 'disabled',
-  });
-});

@@ -16,12 +16,14 @@ const OWN = { 'max-scale': '10', 'stable-window': '120s' };
 const server = await startApiServer({ knative: false });
 afterAll(server.stop);
 
-const kubectl = (args, input = '') =>
-  execFileSync('kubectl', args, {
+const run = (program, args, input = '') =>
+  execFileSync(program, args, {
     input,
     encoding: 'utf8',
     env: { PATH: process.env.PATH, HOME: folder(), KUBECONFIG: server.kubeconfig },
   });
+const kubectl = (args, input = '') => run('kubectl', args, input);
+const runPrintedCommand = (...flags) => run('sh', ['-c', kpark(['setup', 'autoscaler', ...flags]).stdout]);
 const apply = (manifest, ...flags) => kubectl(['apply', ...flags, '-f', '-'], manifest);
 const setup = (...flags) =>
   kpark(['setup', 'autoscaler', '--apply', ...flags], { env: { KUBECONFIG: server.kubeconfig } });
@@ -71,6 +73,15 @@ describe.each([
     await expectFlagBesideTheRest(configMap);
   });
 
+  test('keeps them through the printed command, and the flag through the next install', async () => {
+    const configMap = installConfigMap({ flags });
+    runPrintedCommand();
+    await expectFlagBesideTheRest(configMap);
+
+    apply(configMap.manifest.replace('labels:', 'labels:\n    release: next'), ...flags);
+    await expectFlagBesideTheRest(configMap);
+  });
+
   test('keeps them when its source is rendered, at each install', async () => {
     const configMap = installConfigMap({ flags });
     for (const release of ['this', 'next']) {
@@ -80,12 +91,11 @@ describe.each([
   });
 });
 
-test('the printed manifest does the harm that its warning names', async () => {
-  const { read } = installConfigMap();
-  const { stdout, stderr } = kpark(['setup', 'autoscaler']);
-  expect(stderr).toMatch(/warning\[partial-autoscaler\]: .*wipe every other key.*\n.*--apply/);
-  apply(stdout, '--server-side', '--field-manager=another');
-  expect((await read()).data).toEqual(ON);
+test('the printed command takes another namespace', async () => {
+  const { namespace } = await createNamespace(server);
+  const configMap = installConfigMap({ namespace });
+  runPrintedCommand('--knative-namespace', namespace);
+  await expectFlagBesideTheRest(configMap);
 });
 
 test('a dry run and a second run write nothing', async () => {
@@ -195,14 +205,14 @@ describe('under the Knative Operator', () => {
     const [here, there] = [installServing({}), installServing({}, { namespace })];
     expect(setup()).toEqual(failure(`several-installations.*knative-serving/prod, ${namespace}/prod`));
     installConfigMap({ namespace, data: ON });
-    expect(setup('-n', namespace).status).toBe(0);
+    expect(setup('--knative-namespace', namespace).status).toBe(0);
     expect([(await here.read()).spec, (await there.read()).spec]).toEqual([
       {},
       { config: { autoscaler: ON } },
     ]);
 
     installServing({}, { name: 'second' });
-    expect(setup('-n', 'knative-serving')).toEqual(failure(/over each other/));
+    expect(setup('--knative-namespace', 'knative-serving')).toEqual(failure(/over each other/));
   });
 
   test('one that installs Knative on another cluster is passed over', async () => {

@@ -1,5 +1,5 @@
-import { isError } from '../../base/diagnostics/diagnostic.js';
-import { readFlag } from '../../base/knative/names.js';
+import { fail, isError } from '../../base/diagnostics/diagnostic.js';
+import { CONFIG_AUTOSCALER, readFlag, SERVING_NAMESPACE, SETTING } from '../../base/knative/names.js';
 import {
   awaitOperator,
   findFlagHolder,
@@ -10,11 +10,26 @@ import { EXIT, note, print, printDiagnostics } from '../output.js';
 import { checkName, type Options } from './options.js';
 import { type SessionOptions, withCluster } from './session.js';
 
-export type ApplyOptions = SessionOptions & Pick<Options, 'knativeNamespace' | 'dryRun'>;
+type ApplyOptions = SessionOptions & Pick<Options, 'dryRun'>;
+export type SetupOptions = ApplyOptions & Pick<Options, 'knativeNamespace'> & { readonly apply?: boolean };
 
-export async function applyFlag(options: ApplyOptions): Promise<number> {
-  const { knativeNamespace, dryRun = false } = options;
+export async function setUpAutoscaler({ apply, knativeNamespace, ...cluster }: SetupOptions): Promise<number> {
   const namespace = knativeNamespace === undefined ? undefined : checkName('namespace', knativeNamespace);
+  if (apply) return applyFlag(namespace, cluster);
+  if (Object.keys(cluster).length > 0)
+    fail('bad-usage', 'without --apply, this command reaches no cluster', 'Add --apply.');
+  printPatchCommand(namespace ?? SERVING_NAMESPACE);
+  return EXIT.done;
+}
+
+function printPatchCommand(namespace: string): void {
+  const patch = JSON.stringify({ data: { [SETTING.allowZeroInitialScale]: 'true' } });
+  print(`kubectl patch configmap ${CONFIG_AUTOSCALER} -n ${namespace} --type merge -p '${patch}'\n`);
+  note('Nothing has changed. Run that command, or add --apply. Under the Knative Operator, use --apply.');
+}
+
+function applyFlag(namespace: string | undefined, options: ApplyOptions): Promise<number> {
+  const { dryRun = false } = options;
   return withCluster(options, async (client) => {
     const holder = await findFlagHolder(client, namespace);
     const { title, field, value } = holder;
