@@ -32,7 +32,7 @@ describe("Argo CD's CLI, given the health check for a Knative Service", () => {
     ['running', 'Healthy', 'Running'],
     ['running-idle', 'Healthy', 'Running'],
     ['stopped', 'Healthy', 'Stopped'],
-    // The PostSync Job, which waits for Healthy, is what removes these pods.
+    // Later waves needn't wait for the reconciler to remove these pods.
     ['stop-old-pods-remain', 'Healthy', 'Stopped'],
     ['stop-not-yet-observed', 'Progressing', 'Stopping: Waiting for Knative to see the latest change'],
     ['start-not-yet-observed', 'Progressing', 'Waiting for Knative to see the latest change'],

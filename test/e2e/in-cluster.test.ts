@@ -141,68 +141,13 @@ describe('the reconciler', () => {
     await expect(admitPodOf(deployment)).rejects.toThrow('violates PodSecurity');
   });
 
-  test('has the rights that the PostSync Job has, and none to write a Service', () => {
-    const [cluster, ...others] = [
-      'reconciler/cluster/rbac.yaml',
-      'reconciler/namespace/rbac.yaml',
-      'argocd/post-sync.yaml',
-    ].map((file) => readObjects(shipped(file)).find(({ rules }) => rules).rules);
+  test('has the same rights in a namespace as in a cluster, and none to write a Service', () => {
+    const [cluster, namespace] = ['cluster', 'namespace'].map(
+      (scope) => readObjects(shipped(`reconciler/${scope}/rbac.yaml`)).find(({ rules }) => rules).rules,
+    );
     const writable = cluster.filter(({ verbs }) => verbs.some((verb) => !['list', 'watch'].includes(verb)));
 
-    expect(others).toEqual([cluster, cluster]);
+    expect(namespace).toEqual(cluster);
     expect(writable.flatMap(({ resources }) => resources)).toEqual(['revisions']);
-  });
-});
-
-describe('the PostSync Job', () => {
-  async function installJob(namespace) {
-    await createRestrictedNamespace(namespace);
-    const cwd = folder();
-    cpSync(shipped('argocd/example/shop'), cwd, { recursive: true });
-    cpSync(shipped('argocd/post-sync.yaml'), join(cwd, 'post-sync.yaml'));
-    const manifests = output(kpark(['argocd', 'generate'], { cwd }));
-    const items = documentsOf(manifests).filter(({ kind }) => kind !== 'Service');
-    const list = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
-    const stopped = documentsOf(manifests).find(({ metadata }) => metadata.name === 'preview');
-    return {
-      job: findKind(apply([`--namespace=${namespace}`, '--filename=-'], list), 'Job'),
-      stateName: stopped.metadata.labels['kpark.dev/managed-by'],
-    };
-  }
-
-  test("finishes its own Application's stop, pods included, and leaves a neighbour's alone", async () => {
-    const { job, stateName } = await installJob('shop');
-    await admitPodOf(job);
-    await createStoppedApp('shop', 'ours', stateName);
-    await createStoppedApp('shop', 'theirs', 'blog');
-    const pod = builders({ name: 'ours', namespace: 'shop' }).pod(1);
-    pod.spec = job.spec.template.spec;
-    await server.request('POST', '/api/v1/namespaces/shop/pods', pod);
-    const { ended } = await start(job);
-
-    await expect
-      .poll(() => revisionsIn('shop'), SOON)
-      .toEqual(['ours-2 no-gc', 'ours-3', 'theirs-1', 'theirs-2', 'theirs-3']);
-    expect(await Promise.race([ended, sleep(1000, 'waiting')])).toBe('waiting');
-    await server.request('DELETE', `/api/v1/namespaces/shop/pods/${pod.metadata.name}`);
-    expect(await ended).toEqual(CLEAN_EXIT);
-  });
-
-  test('succeeds when no app is stopped', async () => {
-    const { job } = await installJob('all-running');
-
-    expect(await (await start(job)).ended).toEqual(CLEAN_EXIT);
-  });
-
-  test('fails when a stop leaves the app public', async () => {
-    const { job, stateName } = await installJob('mapped');
-    await createStoppedApp('mapped', 'web', stateName);
-    const mapping = builders({ namespace: 'mapped' }).mapping('web.example.com');
-    await server.request('POST', serving('mapped', 'domainmappings').replace('v1', 'v1beta1'), mapping);
-
-    expect(await (await start(job)).ended).toEqual({
-      status: 1,
-      stderr: expect.stringContaining('web.example.com'),
-    });
   });
 });
