@@ -1,10 +1,6 @@
 export type { Diagnostic } from './base/diagnostics/diagnostic.js';
 export type { Snapshot } from './cluster/fleet/fleet.js';
-export {
-  type FateReason as PlanReason,
-  planRevisions,
-  type RevisionFate as RevisionPlan,
-} from './cluster/revisions/fates.js';
+export { type FateReason, planRevisions, type RevisionFate } from './cluster/revisions/fates.js';
 export { type AppStatus, appStatuses } from './cluster/status/app-status.js';
 export type { Phase } from './cluster/status/phase.js';
 export type { StatusReason } from './kinds/live/cause.js';

@@ -1,12 +1,11 @@
 // The flags of the commands that read manifests, and the repository that they open.
 import { type Command, Option } from 'commander';
-import { fail, warning } from '../base/diagnostics/diagnostic.js';
+import { fail } from '../base/diagnostics/diagnostic.js';
 import { isSamePlace } from '../disk/paths.js';
 import { hasMarker } from '../disk/read/folder-marks.js';
 import { STATE_FILE } from '../disk/read/state-file.js';
 import { STDIN } from '../disk/read/text-file.js';
 import { Repository, type RepositoryOptions } from '../repo/repository.js';
-import { printDiagnostics } from './output.js';
 
 export interface InputFlags {
   readonly state?: string;
@@ -28,9 +27,8 @@ export function addInputFlags(command: Command): Command {
 export function stateOption(help: string): Option {
   return new Option('-s, --state <file>', help).argParser((file, earlier?: string) => {
     if (earlier !== undefined && !isSamePlace(earlier, file)) {
-      const cause = `--state is given twice, and only the last counts: this file is ignored for ${file}`;
       const fix = 'Merge the two, or pipe one render into "kpark render - --state" with the other.';
-      printDiagnostics([warning('repeated-flag', cause, fix, { file: earlier })]);
+      fail('bad-usage', `--state is given twice, as ${earlier} and as ${file}`, fix);
     }
     return file;
   });

@@ -72,13 +72,9 @@ describe('the state file', () => {
     expect(repository({ ...TWO, ...more }).run('list', 'dev', 'prod')).toEqual(refusal(/Add -R/));
   });
 
-  test('given twice, warns that the last counts', () => {
+  test.each(['render', 'status', 'doctor'])('given twice to %s, is refused', (command) => {
     const { run } = repository({ ...TWO, 'none.yaml': stateFile([]) });
-    const { stdout, stderr } = run('render', 'prod', '-s', 'dev/kpark.yaml', '-s', 'none.yaml');
-    expect([stoppedApps(stdout), stderr]).toEqual([
-      [],
-      expect.stringMatching(/^dev.kpark.yaml: warning.*only the last/),
-    ]);
+    expect(run(command, '-s', 'dev/kpark.yaml', '-s', 'none.yaml')).toEqual(refusal(/--state is given twice/));
   });
 
   test('gives the namespace, unless -n does', () => {

@@ -93,7 +93,6 @@ export type Code =
   | 'nothing-to-stop'
   | 'partial-checkout'
   | 'render-needed'
-  | 'repeated-flag'
   | 'stranded-app'
   | 'unlike-flux'
   | 'unlisted-target'

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { PHASES } from '../../cluster/status/phase.js';
 import { kindOption, listOption } from '../choice-options.js';
-import { recursiveOption, repeated } from '../input-flags.js';
+import { recursiveOption, repeated, stateOption } from '../input-flags.js';
 import { examples, formatOption } from '../output.js';
 import type { Options } from './options.js';
 import type { ReconcileOptions } from './reconcile.js';
@@ -57,7 +57,7 @@ export function addDoctor(program: Command): void {
   clusterCommand(program, 'doctor')
     .description('Check that this cluster can stop apps, and that these credentials suffice')
     .option('--knative-namespace <name>', "where Knative's ConfigMaps are (default: knative-serving)")
-    .option('-s, --state <file>', "also check that this state file's ticks aren't overdue")
+    .addOption(stateOption("also check that this state file's ticks aren't overdue"))
     .addHelpText(
       'after',
       examples(
@@ -93,7 +93,7 @@ function appsCommand(program: Command, name: string, output?: Option): Command {
   return clusterCommand(program, name, output)
     .argument('[name...]', 'apps (default: all)')
     .option('-l, --selector <selector>', 'only apps with these labels')
-    .option('-s, --state <file>', 'also compare the cluster with this state file');
+    .addOption(stateOption('also compare the cluster with this state file'));
 }
 
 function waitOption(description: string): Option {
