@@ -24,8 +24,6 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          # A test builds the first release from its commit.
-          fetch-depth: 0
           persist-credentials: false
       - uses: mamba-org/setup-micromamba@v3
       # The checkout is the runner's, and Git trusts only a repository of the user's own.

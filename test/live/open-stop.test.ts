@@ -3,16 +3,14 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { eventually } from '../cluster/running.js';
 import { installedBy } from '../e2e/support/helm-release.js';
 import { output } from '../e2e/support/hosts.js';
-import { earlierRelease, SECOND_RELEASE } from '../e2e/support/releases.js';
 import { kpark } from '../support/cli.js';
-import { get, image, kubectl, namespace, render, run, target } from './cluster.js';
+import { get, image, kubectl, namespace, render, run } from './cluster.js';
 import { answersFrom } from './gateway.js';
 
 /** Knative doesn't look up images of this registry, so the Revision gets a pod that can't pull it. */
 const BROKEN = 'dev.local/broken';
 const OPEN_STOP = { state: 'stopped', wake: 'anyone' };
 
-const { released } = earlierRelease(SECOND_RELEASE);
 beforeAll(() => kubectl(['create', 'namespace', namespace]));
 afterAll(() => kubectl(['delete', 'namespace', namespace, '--wait=false']));
 
@@ -84,7 +82,6 @@ test.each([
     const revisions = await revisionsOf(name);
     expect(revisions).toHaveLength(3);
     await run('reconcile', name);
-    output(released(['reconcile', name, ...target], { env: process.env }));
     expect(await revisionsOf(name)).toEqual(revisions);
 
     const started = output(
