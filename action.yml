@@ -3,7 +3,7 @@ description: Fetches a release of kpark, checks its sum, and puts kpark and kpar
 
 inputs:
   version:
-    description: The release, such as 0.3.0. By default, the version of the commit that this Action comes from.
+    description: The release, such as 0.4.0. By default, the version of the commit that this Action comes from.
 
 runs:
   using: composite

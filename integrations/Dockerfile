@@ -1,10 +1,10 @@
 # One image for the reconciler, the Argo CD sidecar, the KRM function and the jobs. From the repository's root:
-#   docker build -f integrations/Dockerfile -t registry.example.com/kpark:0.3.0 .
+#   docker build -f integrations/Dockerfile -t registry.example.com/kpark:0.4.0 .
 
 # conda-forge's static builds, which the tests use too.
 FROM docker.io/mambaorg/micromamba:2 AS builders
 RUN micromamba create --quiet --yes --prefix /tmp/builders --channel conda-forge \
-    kustomize==5.8.1 kubernetes-helm==3.19.0
+    kustomize==5.8.1 kubernetes-helm==4.2.0
 
 FROM docker.io/library/node:24-bookworm-slim AS build
 WORKDIR /src

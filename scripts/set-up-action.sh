@@ -9,7 +9,7 @@ fail() {
 
 version=${VERSION:-$(sed -n 's/^  "version": "\(.*\)",$/\1/p' "$GITHUB_ACTION_PATH/package.json")}
 version=${version#v}
-[[ $version =~ ^[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?$ ]] || fail "The version has to be a release's, such as 0.3.0."
+[[ $version =~ ^[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?$ ]] || fail "The version has to be a release's, such as 0.4.0."
 
 case $RUNNER_OS-$RUNNER_ARCH in
   Linux-X64) system=linux_amd64 ;;

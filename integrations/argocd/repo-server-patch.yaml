@@ -10,7 +10,7 @@ spec:
         # Named first so that it stays first, and so the default of `kubectl logs`.
         - name: argocd-repo-server
         - name: kpark
-          image: registry.example.com/kpark:0.3.0
+          image: registry.example.com/kpark:0.4.0
           command: [/var/run/argocd/argocd-cmp-server]
           env:
             # The kustomize options that a state file may ask for: enableHelm, loadRestrictor, or both with a

@@ -26,7 +26,7 @@ spec:
             seccompProfile: {type: RuntimeDefault}
           containers:
             - name: kpark
-              image: registry.example.com/kpark:0.3.0
+              image: registry.example.com/kpark:0.4.0
               command: [kpark-commit, tick, -R, --keep-going]
               env:
                 - name: KPARK_REPOSITORY

@@ -3,7 +3,7 @@
 # so give it no more than the Reporter role.
 plan:
   image:
-    name: registry.example.com/kpark:0.3.0
+    name: registry.example.com/kpark:0.4.0
     entrypoint: [""]
   timeout: 10 minutes
   interruptible: true

@@ -31,7 +31,7 @@ variables:
 
 .kpark:
   image:
-    name: registry.example.com/kpark:0.3.0
+    name: registry.example.com/kpark:0.4.0
     entrypoint: [""]
   timeout: 15 minutes
   variables:

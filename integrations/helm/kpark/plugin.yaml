@@ -1,7 +1,7 @@
 # The post-renderer for Helm 4, which takes only a plugin.
 apiVersion: v1
 name: kpark
-version: 0.3.0
+version: 0.4.0
 type: postrenderer/v1
 runtime: subprocess
 runtimeConfig:

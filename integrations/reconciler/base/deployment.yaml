@@ -29,7 +29,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: kpark
-          image: registry.example.com/kpark:0.3.0
+          image: registry.example.com/kpark:0.4.0
           args: [reconcile, --watch, "--listen=:8080"]
           ports:
             - {name: http, containerPort: 8080}
