@@ -14,9 +14,8 @@ version=${version#v}
 case $RUNNER_OS-$RUNNER_ARCH in
   Linux-X64) system=linux_amd64 ;;
   Linux-ARM64) system=linux_arm64 ;;
-  macOS-X64) system=darwin_amd64 ;;
   macOS-ARM64) system=darwin_arm64 ;;
-  *) fail "kpark has no executable for $RUNNER_OS on $RUNNER_ARCH. Use a Linux or macOS runner." ;;
+  *) fail "kpark has no executable for $RUNNER_OS on $RUNNER_ARCH. Use a Linux runner, or macOS on ARM64." ;;
 esac
 
 archive=kpark_${version}_$system.tar.gz

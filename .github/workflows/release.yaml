@@ -60,7 +60,6 @@ jobs:
         include:
           - {system: linux_amd64, runner: ubuntu-24.04}
           - {system: linux_arm64, runner: ubuntu-24.04-arm}
-          - {system: darwin_amd64, runner: macos-15-intel}
           - {system: darwin_arm64, runner: macos-15}
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 10

@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { bundle, programOptions } from '../bundle.js';
 
-/** By the names that Go and Kubernetes use. */
-export const SYSTEMS = ['linux_amd64', 'linux_arm64', 'darwin_amd64', 'darwin_arm64'];
+/** By the names that Go and Kubernetes use. Not darwin_amd64, in which Bun leaves an invalid signature. */
+export const SYSTEMS = ['linux_amd64', 'linux_arm64', 'darwin_arm64'];
 export const THIS_SYSTEM = `${process.platform}_${process.arch.replace('x64', 'amd64')}`;
 
 const bunName = (system) => `bun-${system.replace('_amd64', '-x64').replace('_arm64', '-aarch64')}`;

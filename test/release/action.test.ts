@@ -55,6 +55,7 @@ test.each([
   ['an archive with no sum', { files: { 'checksums.txt': '\n' } }, /sum of/],
   ["a release that isn't there", { input: '9.9.9' }, /v9\.9\.9\/checksums\.txt/],
   ['a version that is none', { input: 'latest' }, /such as/],
+  ['an Intel Mac', { runner: { RUNNER_OS: 'macOS', RUNNER_ARCH: 'X64' } }, /no executable/],
   ['Windows', { runner: { RUNNER_OS: 'Windows' } }, /no executable/],
 ])('it fails for %s, and adds nothing to PATH', async (_, options, message) => {
   expect(await setUp(options)).toMatchObject({
