@@ -144,6 +144,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 10
     permissions:
+      # npm trusts this workflow by its identity, so there is no secret.
       id-token: write
     steps:
       - uses: actions/download-artifact@v7
@@ -153,10 +154,8 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 24
-          registry-url: https://registry.npmjs.org
       - name: Publish the package
         env:
-          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
           NPM_CONFIG_PROVENANCE: "true"
           NPM_CONFIG_TAG: ${{ contains(needs.build.outputs.version, '-') && 'next' || 'latest' }}
           PACKAGE: ${{ needs.build.outputs.package }}

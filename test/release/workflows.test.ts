@@ -15,7 +15,6 @@ const GITHUB = { GITHUB_REPOSITORY: 'Example/KPark', GITHUB_REF_NAME: `v${versio
 const values = {
   'github.repository': GITHUB.GITHUB_REPOSITORY,
   'github.token': 'github-token',
-  'secrets.NPM_TOKEN': 'npm-token',
   'matrix.system': THIS_SYSTEM,
   'needs.build.outputs.package': '@example/kpark',
   "contains(needs.build.outputs.version, '-')": 'false',
@@ -70,10 +69,13 @@ test('the files are published under the tag', async () => {
   }
 });
 
-test("the package is published under the repository's name, and runs", async () => {
-  const { url, env, packages } = await startServers();
+test("the package is published by the workflow's identity, under the repository's name, and runs", async () => {
+  const { url, env, identity, packages } = await startServers();
   // Only GitHub can sign.
-  await runJob(jobs.package, { ...env, NPM_CONFIG_PROVENANCE: 'false' });
+  const unsigned = { ...env, NPM_CONFIG_PROVENANCE: 'false' };
+  await expect(runJob(jobs.package, unsigned)).rejects.toThrow('ENEEDAUTH');
+  expect(jobs.package.permissions).toEqual({ 'id-token': 'write' });
+  await runJob(jobs.package, { ...unsigned, ...identity });
 
   const { versions, _attachments, 'dist-tags': tags } = packages['@example/kpark'];
   expect(tags).toEqual({ latest: version });

@@ -33,6 +33,8 @@ export async function startServers(assets = {}) {
   const [release, packages] = [{}, {}];
 
   function answer(method, { pathname, searchParams }, body) {
+    if (pathname === '/identity') return JSON.stringify({ value: 'workflow-identity' });
+    if (pathname.startsWith('/-/npm/v1/oidc/token/exchange/')) return JSON.stringify({ token: 'short-lived' });
     if (method === 'PUT') packages[decodeURIComponent(pathname.slice(1))] = JSON.parse(body);
     else if (pathname === '/upload') assets[`${release.downloads}/${searchParams.get('name')}`] = body;
     else if (method === 'POST' || method === 'PATCH') Object.assign(release, JSON.parse(body));
@@ -60,10 +62,13 @@ export async function startServers(assets = {}) {
     GH_CONFIG_DIR: folder({ 'config.yml': `version: "1"\nhttp_unix_socket: ${socket}\n` }),
     GH_NO_UPDATE_NOTIFIER: '1',
     GH_TELEMETRY: 'false',
-    NPM_CONFIG_USERCONFIG: join(
-      folder({ npmrc: `registry=${url}/\n${url.slice('http:'.length)}/:_authToken=\${NODE_AUTH_TOKEN}\n` }),
-      'npmrc',
-    ),
+    NPM_CONFIG_REGISTRY: `${url}/`,
   };
-  return { url, env, assets, release, packages };
+  // What GitHub gives a job with `id-token: write`.
+  const identity = {
+    GITHUB_ACTIONS: 'true',
+    ACTIONS_ID_TOKEN_REQUEST_URL: `${url}/identity`,
+    ACTIONS_ID_TOKEN_REQUEST_TOKEN: 'job-token',
+  };
+  return { url, env, identity, assets, release, packages };
 }
