@@ -9,7 +9,9 @@ import { version } from '../bundle.js';
 import { buildExecutables, SYSTEMS } from './executables.js';
 
 const EXAMPLE_IMAGE = 'registry.example.com/kpark';
-const BUN_NOTICES = ['BUN-NOTICE.txt', 'LGPL-2.0.txt', 'LGPL-2.1.txt'].map((name) => `scripts/release/notices/${name}`);
+const BUN_NOTICES = ['BUN-NOTICE.txt', 'LGPL-2.0.txt', 'LGPL-2.1.txt'].map(
+  (name) => `scripts/release/notices/${name}`,
+);
 const LICENCES = ['LICENSE', 'dist/BUNDLED-LICENSES.txt', ...BUN_NOTICES];
 
 const run = promisify(execFile);

@@ -2,11 +2,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { builders, restoring, STOPPED } from '../cluster/objects.js';
 import { bin, folder, kpark } from '../support/cli.js';
-import { documentsOf } from '../support/manifests.js';
 import { startApiServer } from './support/api-server.js';
 import { findKind, output, readObjects, run, shipped } from './support/hosts.js';
 

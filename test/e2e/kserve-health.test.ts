@@ -139,7 +139,9 @@ describe('what no recording shows', () => {
     const conditions = [{ type: 'PresetsCombined', status: 'False', reason }, ready('False', reason)];
     const failed = model('LLMInferenceService', { conditions });
     const flags = ['--from', '-', '--kind', failed.kind, '-o', 'json'];
-    const { stdout } = kpark(['status', ...flags], { input: JSON.stringify({ kind: 'List', items: [failed] }) });
+    const { stdout } = kpark(['status', ...flags], {
+      input: JSON.stringify({ kind: 'List', items: [failed] }),
+    });
 
     expect(healthOf(failed)).toEqual(['Degraded', reason]);
     expect(JSON.parse(stdout).apps).toMatchObject([{ phase: 'degraded' }]);

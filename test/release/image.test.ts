@@ -35,10 +35,20 @@ const USERS = ['999:999', '1000680000:0'];
 const STOP_WEB = stateFile([{ name: 'web', state: 'stopped' }]);
 
 test('it runs as user 999, with Node.js 24, Helm 4 and this kpark, and can write nothing', async () => {
-  const command = ['sh', '-c', 'id -u; node --version; helm version --short; kpark --version; touch /tmp/file'];
+  const command = [
+    'sh',
+    '-c',
+    'id -u; node --version; helm version --short; kpark --version; touch /tmp/file',
+  ];
   const { stdout, stderr } = await startContainer(image, { command }).ended;
 
-  expect(stdout.split('\n')).toEqual(['999', expect.stringMatching(/^v24\./), expect.stringMatching(/^v4\./), version, '']);
+  expect(stdout.split('\n')).toEqual([
+    '999',
+    expect.stringMatching(/^v24\./),
+    expect.stringMatching(/^v4\./),
+    version,
+    '',
+  ]);
   expect(stderr).toContain('Read-only file system');
 });
 

@@ -74,7 +74,9 @@ describe('the state file', () => {
 
   test.each(['render', 'status', 'doctor'])('given twice to %s, is refused', (command) => {
     const { run } = repository({ ...TWO, 'none.yaml': stateFile([]) });
-    expect(run(command, '-s', 'dev/kpark.yaml', '-s', 'none.yaml')).toEqual(refusal(/--state is given twice/));
+    expect(run(command, '-s', 'dev/kpark.yaml', '-s', 'none.yaml')).toEqual(
+      refusal(/--state is given twice/),
+    );
   });
 
   test('gives the namespace, unless -n does', () => {

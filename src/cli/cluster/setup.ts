@@ -13,7 +13,11 @@ import { type SessionOptions, withCluster } from './session.js';
 type ApplyOptions = SessionOptions & Pick<Options, 'dryRun'>;
 export type SetupOptions = ApplyOptions & Pick<Options, 'knativeNamespace'> & { readonly apply?: boolean };
 
-export async function setUpAutoscaler({ apply, knativeNamespace, ...cluster }: SetupOptions): Promise<number> {
+export async function setUpAutoscaler({
+  apply,
+  knativeNamespace,
+  ...cluster
+}: SetupOptions): Promise<number> {
   const namespace = knativeNamespace === undefined ? undefined : checkName('namespace', knativeNamespace);
   if (apply) return applyFlag(namespace, cluster);
   if (Object.keys(cluster).length > 0)

@@ -34,7 +34,8 @@ export async function startServers(assets = {}) {
 
   function answer(method, { pathname, searchParams }, body) {
     if (pathname === '/identity') return JSON.stringify({ value: 'workflow-identity' });
-    if (pathname.startsWith('/-/npm/v1/oidc/token/exchange/')) return JSON.stringify({ token: 'short-lived' });
+    if (pathname.startsWith('/-/npm/v1/oidc/token/exchange/'))
+      return JSON.stringify({ token: 'short-lived' });
     if (method === 'PUT') packages[decodeURIComponent(pathname.slice(1))] = JSON.parse(body);
     else if (pathname === '/upload') assets[`${release.downloads}/${searchParams.get('name')}`] = body;
     else if (method === 'POST' || method === 'PATCH') Object.assign(release, JSON.parse(body));
