@@ -144,6 +144,6 @@ describe('what no recording shows', () => {
     });
 
     expect(healthOf(failed)).toEqual(['Degraded', reason]);
-    expect(JSON.parse(stdout).apps).toMatchObject([{ phase: 'degraded' }]);
+    expect(JSON.parse(stdout).apps).toMatchObject([{ phase: 'failed' }]);
   });
 });
