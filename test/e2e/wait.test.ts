@@ -87,9 +87,3 @@ test.each([[[]], [['llama']]])(
     ]);
   },
 );
-
-test("a hook's reconcile of the apps that kpark has changed succeeds while there are none", async () => {
-  const { kubeconfig } = await createNamespace(server);
-  const args = ['reconcile', '--wait', '--selector=kpark.dev/managed-by=shop', '--kubeconfig', kubeconfig];
-  expect(await runKpark(args)).toMatchObject({ status: 0 });
-});

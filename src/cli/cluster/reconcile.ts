@@ -1,5 +1,4 @@
 import { fail } from '../../base/diagnostics/diagnostic.js';
-import { LABEL } from '../../base/knative/names.js';
 import { readFleet } from '../../cluster/api/read.js';
 import { readSavedFleet } from '../../cluster/api/saved-list.js';
 import type { Client } from '../../cluster/api/transport/client.js';
@@ -62,9 +61,7 @@ export async function reconcile(names: readonly string[], options: ReconcileOpti
 }
 
 async function wait(client: Client, asked: Question, options: Options): Promise<number> {
-  // A hook that runs after every sync selects the apps that kpark has changed, and by day there are none.
-  const mayBeEmpty = options.selector?.includes(LABEL.managedBy);
-  const question = { ...withKinds(asked, undefined, true), mayBeEmpty };
+  const question = withKinds(asked, undefined, true);
   const result = await reconcileAndWait(client, question, {
     onProgress: showWaiting,
     onCutShort: (done) => show(done, question, options),

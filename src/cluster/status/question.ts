@@ -14,8 +14,6 @@ export interface Question {
   readonly state?: DesiredState | undefined;
   /** The user chose the scope's kinds. Otherwise a parent is listed only if a rule is about it. */
   readonly kindsAreChosen?: boolean;
-  /** A wait for it succeeds although it has no app. */
-  readonly mayBeEmpty?: boolean;
   /** If it is about these apps alone, each with a state file of its own. */
   readonly declared?: readonly DeclaredApp[];
 }

@@ -51,7 +51,7 @@ export async function waitForApps(
   if (!last) throw client.interruption();
   const unwatched = [...deployedElsewhere(last.fleet, question), ...forbiddenKindErrors(last.fleet)];
   const errors = [
-    ...(hadApps || question.mayBeEmpty || unwatched.length > 0 ? unwatched : [noApp(question)]),
+    ...(hadApps || unwatched.length > 0 ? unwatched : [noApp(question)]),
     ...last.reports.flatMap((report) => whyNotArrived(report, client.limits.signal) ?? []),
   ];
   const unconfirmed = !over && errors.length === 0;
