@@ -51,11 +51,15 @@ test('an object leaves the output as the table says, and a deletion needs no fla
       const { repository, model, isSparse } = CHECKOUTS[way](origin, after, index);
       expectBuildersToAgree(repository, model);
 
-      const { undeclared, failing, leaving, stranded, output } = judge(before, model);
+      const { undeclared, failing, leaving, stranded, lost, output } = judge(before, model);
       const refused = isSparse ? leaving : stranded;
       const isBroken =
         undeclared.length > 0 || failing.length > 0 || Object.keys(model.stateFiles).length === 0;
       let result = repository.render();
+      if (!isBroken && lost.length > 0) {
+        expect(result.errors, result.stderr).toContain('lost-stop');
+        return void expect(repository.output()).toEqual(earlier);
+      }
       if (isBroken || refused.length > 0) {
         expect(result.status, `${linesOf(refused)} must not leave\n${result.stderr}`).toBe(2);
         expect(repository.output()).toEqual(earlier);
@@ -86,15 +90,16 @@ test('while a target fails, --keep-going takes nothing out but what a rule drops
     expect(status, stderr).toBe(2);
 
     const is = objectsIn(repository);
-    const { written, failing } = judge(before, after);
+    const { written, failing, lost: unstopped } = judge(before, after);
     const sound = written.filter((target) => !failing.includes(target));
     const dropped = sound.flatMap((target) => decided(after, target)).filter(({ isDropped }) => isDropped);
     const count = (objects, object) => objects.filter((other) => idOf(other) === idOf(object)).length;
     const lost = was.filter((object) => count([...is, ...dropped], object) < count(was, object));
     expect(linesOf(lost), stderr).toEqual([]);
 
-    // A folder waits only if it would lose something.
+    // A folder waits only if it would lose an object or a stop.
     for (const target of sound) {
+      if (unstopped.some((app) => app.target === target.path)) continue;
       const here = (objects) => objects.filter((object) => object.target === target.path);
       if (here(was).some((object) => count(target.objects, object) === 0)) continue;
       const wanted = decided(after, target).filter(({ isDropped }) => !isDropped);
@@ -112,8 +117,8 @@ test('validate -R and plan fail where render -R does', SEARCH, () => {
     const repository = renderedModel(before);
     checkOut(repository, after);
 
-    const { undeclared, failing, stranded } = judge(before, after);
-    const fails = [undeclared, failing, stranded].some((list) => list.length > 0);
+    const { undeclared, failing, stranded, lost } = judge(before, after);
+    const fails = [undeclared, failing, stranded, lost].some((list) => list.length > 0);
     // A command that only looks may also find a fault in a target that isn't rendered.
     const commands = [
       ...(fails || faults.length === 0 ? ['plan --base HEAD', 'validate -R'] : []),

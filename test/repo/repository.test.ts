@@ -334,7 +334,6 @@ describe('render -R', () => {
     const all = outputOf(tree());
     expect(run(...RENDER, '--exclude', 'dev').status).toBe(0);
     rmSync(join(top, 'dev/kpark.yaml'));
-    writeTree(top, { 'kpark.yaml': stateFile([{ name: 'web', state: 'running' }]) });
     expect(run(...RENDER)).toEqual(refusal(/^dev.web.yaml: error\[stranded-app/));
     expect(outputOf(tree())).toEqual(all);
 
@@ -377,6 +376,7 @@ describe('render -R', () => {
     writeTree(top, { 'dev/kpark.yaml': stopping('web') });
     expect(stoppedAfterRender()).toEqual(['web']);
     rmSync(join(top, 'dev/kpark.yaml'));
+    writeTree(top, { 'kpark.yaml': stateFile([{ name: 'web', state: 'running' }]) });
     expect(stoppedAfterRender()).toEqual([]);
     expect(tree()).not.toHaveProperty(['out/dev/.kpark-output']);
   });

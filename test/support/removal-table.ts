@@ -10,6 +10,7 @@ import {
   isExcluded,
   isInside,
   pathOf,
+  ruleOf,
   siteAt,
 } from './repository-model.js';
 
@@ -31,7 +32,27 @@ export function judge(before, after) {
     ];
     return keepers.some((path) => !givenUp.includes(path));
   });
-  return { written, undeclared, failing, leaving, stranded, output: emitted(after, written) };
+  const lost = lostStops(appsOf(before, earlier), appsOf(after, written));
+  return { written, undeclared, failing, leaving, stranded, lost, output: emitted(after, written) };
+}
+
+const appsOf = (model, targets) =>
+  targets.flatMap(({ home, objects }) =>
+    decided(model, { home, objects })
+      .filter(({ state }) => state)
+      .map((app) => ({ ...app, home, rule: ruleOf(model, home, app.name) })),
+  );
+
+/** The stopped apps that come under another state file, where no rule keeps them stopped or says that they run. */
+function lostStops(was, is) {
+  const twinIn = (apps, app) =>
+    apps.find((other) => other.target === app.target && idOf(other) === idOf(app));
+  const gone = was.filter((app) => app.state !== 'running' && !twinIn(is, app));
+  return is.filter((app) => {
+    const from = twinIn(was, app) ?? gone.find((other) => idOf(other) === idOf(app));
+    if (!from || from.state === 'running' || from.home === app.home) return false;
+    return !app.rule?.state || (app.state === 'stopped' && app.rule.schedule && !from.rule.schedule);
+  });
 }
 
 /** The objects that the whole output has fewer of, though no rule drops them. */
