@@ -15,6 +15,8 @@ export interface App extends AppIdentity {
   readonly settings: Settings | undefined;
   /** Only for a stopped app. */
   readonly wake: Wake | undefined;
+  /** The warm pods that its open stop leaves, if any. For a model, the most of any component. */
+  readonly warm: number | undefined;
   readonly namesNamespace: boolean;
   /** The names under which requests reach it. */
   readonly addresses: readonly Address[];

@@ -1,8 +1,8 @@
-// An open stop is one with `wake: anyone`. The app gives up its warm pods and goes on serving, so it takes
-// none of the changes that close an app.
+// An open stop is one with `wake: anyone`. The app gives up its warm pods, all but `warm`, and goes on
+// serving, so it takes none of the changes that close an app.
 
 import { SPELLINGS } from '../base/knative/names.js';
-import { type DataMap, type KeyPath, textAt } from '../base/values.js';
+import { type Data, type DataMap, type KeyPath, textAt } from '../base/values.js';
 import type { Settings } from '../state/types.js';
 import type { Ledger } from './ledger.js';
 import { recordOf } from './ledger.js';
@@ -26,9 +26,14 @@ export function isOfOpenStop({ was, added }: RestoreRecord): boolean {
   return [...Object.keys(was), ...added].some((slot) => slot.startsWith(`${OPEN_SCOPE}.`));
 }
 
-export function recordsOpenStop(ledger: Ledger, object: DataMap): boolean {
+export function openStopRecordOf(ledger: Ledger, object: DataMap): RestoreRecord | undefined {
   const record = recordOf(ledger, object);
-  return record !== undefined && isOfOpenStop(record);
+  return record && isOfOpenStop(record) ? record : undefined;
+}
+
+/** The minimum that an open stop leaves. If the app's `own` is a placeholder, only `warm` is known. */
+export function minimumUnder({ warm = 0 }: Settings, own: Data): number {
+  return /^\d+$/.test(String(own)) ? Math.min(warm, Number(own)) : warm;
 }
 
 /** A retention period among these annotations would keep the last pod for up to an hour. */

@@ -39,6 +39,7 @@ const SETTING_PATHS = [
   ['state'],
   ['revisions', 'keep'],
   ['wake'],
+  ['warm'],
   ['visibility'],
   ['scale', 'min'],
   ['scale', 'max'],

@@ -6,7 +6,7 @@ import { type Diagnostic, error } from '../base/diagnostics/diagnostic.js';
 import { type App, isCalledPrivate, losesEvents } from './app.js';
 import type { AppDecision, Check } from './kind.js';
 
-export const PROMISES: readonly Check<AppDecision>[] = [lostEvents, stillPublic, neverWoken];
+export const PROMISES: readonly Check<AppDecision>[] = [lostEvents, stillPublic, neverWoken, warmIgnored];
 
 function lostEvents({ app }: AppDecision): Diagnostic[] {
   const { state = 'running', events } = app.wish ?? {};
@@ -51,6 +51,20 @@ function neverWoken(decision: AppDecision): Diagnostic[] {
   const cause = `no request would wake "${app.name}", since it has ${obstacle.cause}`;
   const fix = `Put "wake: never" in ${ruleOf(app)}, which turns callers away. ${obstacle.fix ?? ''}`;
   return [error('stop-ignored', cause, fix.trimEnd(), manifest.placeOf(obstacle.path))];
+}
+
+function warmIgnored({ app }: AppDecision): Diagnostic[] {
+  const { warm, wake, rules } = app.wish ?? {};
+  const isRelease = app.kind === 'HelmRelease';
+  if (!warm || (wake === 'anyone' && !isRelease)) return [];
+  const [why, fix] = isRelease
+    ? ["a HelmRelease's patch can't read each Service's own minimum", `Put "warm: 0" in ${ruleOf(app)}.`]
+    : [
+        'it lacks "wake: anyone"',
+        `Put "wake: anyone" in ${ruleOf(app)}, or remove "warm"; "kpark stop" takes --wake.`,
+      ];
+  const place = rules?.findLast((rule) => rule.warm)?.placeOf?.('warm') ?? app.place;
+  return [error('bad-state', `"${app.name}" can't have "warm: ${warm}", since ${why}`, fix, place)];
 }
 
 /** An app that only a host's parameter stops has no rule in a file. */

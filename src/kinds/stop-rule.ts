@@ -28,6 +28,10 @@ export interface StopRule {
   readonly undo: (object: DataMap, record: RestoreRecord) => DataMap;
 }
 
+export interface WishedRule extends StopRule {
+  readonly writtenBy: (record: RestoreRecord) => Data;
+}
+
 export interface Assignment {
   /** The value's place, under each of its spellings. */
   readonly paths: readonly KeyPath[];
@@ -66,6 +70,26 @@ export function assign({ paths, value, when, scope }: Assignment): StopRule {
   };
 
   return { slots, when, apply, undo };
+}
+
+/** A rule whose value follows from the wish. The record holds that value too, unless it is the assignment's own. */
+export function assignWished(
+  usual: Assignment,
+  valueFor: (object: DataMap, wish: Settings) => Data,
+): WishedRule {
+  const slot = slotOf([`new-${slotOf(usual.paths[0] ?? [])}`], usual.scope);
+  const writtenBy = ({ was }: RestoreRecord): Data => was[slot] ?? usual.value;
+  return {
+    slots: [...assign(usual).slots, slot],
+    when: usual.when,
+    writtenBy,
+    apply(object, wish) {
+      const value = valueFor(object, wish);
+      const step = assign({ ...usual, value }).apply(object, wish);
+      return value === usual.value ? step : { ...step, was: { ...step.was, [slot]: value } };
+    },
+    undo: (object, record) => assign({ ...usual, value: writtenBy(record) }).undo(object, record),
+  };
 }
 
 /** The spellings to write: each that is there, or else the first. */

@@ -33,6 +33,7 @@ const forGood = (text: string): Note => warn(`Can't be undone: ${text}`);
 /** Each setting as a phrase, or undefined where it has no bearing. */
 const SETTINGS: Readonly<Record<string, (outcome: Outcome) => string | number | undefined>> = {
   wake: ({ app }) => app.wake,
+  warm: ({ app }) => (app.wake === 'anyone' ? (app.warm ?? 0) : undefined),
   'scale.min': ({ app, holds }) => (app.state === 'running' ? (holds.scale?.min ?? 'unset') : undefined),
   'scale.max': ({ app, holds }) => (app.state === 'running' ? (holds.scale?.max ?? 'unset') : undefined),
   'scale.initial': ({ app, holds }) =>
@@ -101,6 +102,8 @@ const callers: Noter = (before, after) =>
 const settings: Noter = (before, after) =>
   Object.entries(SETTINGS).map(([name, read]) => {
     const [was, is] = [before && read(before), after && read(after)];
+    if (was === undefined && name === 'warm')
+      return Boolean(is) && note(`Keeps ${count(Number(is), 'warm pod')}`);
     if (was === undefined && name === 'wake') {
       return is === 'never'
         ? note('Nothing wakes it')

@@ -34,6 +34,7 @@ export function decideApp(
 
   const result = settings ? resultOf(kind, standing) : data;
   const state = wish?.state ?? unruled;
+  const stop = result && state === 'stopped' ? kind.settingsOf(result) : undefined;
   const chart = kind.chartPathOf && chartOf(data, charts);
   const app: App = {
     kind: kind.name,
@@ -45,7 +46,8 @@ export function decideApp(
     unruled,
     wish,
     settings,
-    wake: result && state === 'stopped' ? kind.settingsOf(result).wake : undefined,
+    wake: stop?.wake,
+    warm: stop?.warm,
     namesNamespace: namespaceOf(data) !== undefined,
     addresses: chart
       ? servicesIn(chart).flatMap((each) =>

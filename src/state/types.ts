@@ -34,7 +34,7 @@ export interface Schedule {
 }
 
 /** The settings of a stop, which an order or an override may carry. */
-export const STOP_SETTINGS = ['domainMappings', 'wake', 'events'] as const;
+export const STOP_SETTINGS = ['domainMappings', 'wake', 'warm', 'events'] as const;
 export type StopSettings = Pick<Settings, (typeof STOP_SETTINGS)[number]>;
 
 export interface Override extends StopSettings {
@@ -52,6 +52,8 @@ export interface Settings {
   readonly scale?: Scale;
   readonly domainMappings?: 'drop' | 'keep';
   readonly wake?: Wake;
+  /** How many warm pods an open stop leaves. */
+  readonly warm?: number;
   readonly events?: 'keep' | 'pause';
   readonly revisions?: { readonly keep?: number };
   readonly reason?: string;
@@ -109,7 +111,7 @@ export interface DesiredState {
   readonly source: BuildSettings;
   /** Globs of the folders below that `render -R` deploys by this file. */
   readonly targets?: readonly string[] | undefined;
-  readonly defaults: Pick<Settings, 'domainMappings' | 'revisions' | 'wake' | 'events'>;
+  readonly defaults: Pick<Settings, 'domainMappings' | 'revisions' | 'wake' | 'warm' | 'events'>;
   readonly unmatched: 'warn' | 'error' | 'ignore';
   readonly autoscaler: 'patch' | 'emit' | 'external';
   readonly urlTemplate?: string | undefined;

@@ -1,11 +1,13 @@
 // What a stop means for those who call the app.
 
 import { formatPlace } from '../base/diagnostics/format.js';
+import { count } from '../base/diagnostics/wording.js';
 import { installsChart } from '../kinds/all.js';
 import { type App, type Caller, losesEvents } from '../kinds/app.js';
 
 /** A sentence or two for each thing that the user should know of a stopped app. */
 export function consequencesOfStop(app: App): string[] {
+  if (app.warm) return [`It keeps ${count(app.warm, 'warm pod')}, and serves whoever could call it before.`];
   if (app.wake === 'anyone')
     return ['It only gives up its warm pods: whoever could call it before wakes it.'];
   const callers = app.callers.map(

@@ -58,8 +58,17 @@ function stated({ order, own, courses }: Situation, cleared: RuleEdit): RuleEdit
 }
 
 function withTimedOrder({ order, own, courses }: Situation): Override[] {
-  const { state, from, until, reason, domainMappings, wake, events } = order;
-  const added = { state, from: timeOf(from), until: timeOf(until), reason, domainMappings, wake, events };
+  const { state, from, until, reason, domainMappings, wake, warm, events } = order;
+  const added = {
+    state,
+    from: timeOf(from),
+    until: timeOf(until),
+    reason,
+    domainMappings,
+    wake,
+    warm,
+    events,
+  };
   if (state === 'stopped' || from === undefined || until !== undefined) return adding(own.overrides, added);
 
   // A planned start with no end does then what a plain one does now: it ends a stop, and hands over to a schedule.
@@ -77,7 +86,9 @@ function adding(overrides: readonly Override[], added: Override): Override[] {
   const isHidden = (each: Override): boolean =>
     inForceFrom(added) <= inForceFrom(each) &&
     endOf(added) >= endOf(each) &&
-    [...STOP_SETTINGS, 'reason' as const].every((field) => added[field] || !each[field]);
+    [...STOP_SETTINGS, 'reason' as const].every(
+      (field) => added[field] !== undefined || each[field] === undefined,
+    );
   return [...overrides.filter((each) => !isHidden(each)), added];
 }
 

@@ -25,7 +25,9 @@ export function refuseOtherState(app: App, { state }: Order): void {
   fail('bad-state', `"${qualifiedName(app)}" would still be ${app.state}`, fix, placeOfRule(app));
 }
 
-export function refuseIgnoredSettings(app: App, { domainMappings, events }: Order): void {
+export function refuseIgnoredSettings(app: App, { domainMappings, warm, events }: Order): void {
+  if (warm && app.wake && app.wake !== 'anyone')
+    fail('bad-usage', `--warm would do nothing under "wake: ${app.wake}"`, 'Add --wake anyone.');
   if (app.wake !== 'anyone' || (domainMappings !== 'drop' && events !== 'pause')) return;
   const flag = events === 'pause' ? '--events pause' : '--domain-mappings drop';
   const cause = `"${qualifiedName(app)}" would have "wake: anyone", which turns no caller away, so ${flag} would do nothing`;

@@ -151,7 +151,7 @@ function changesFor(state: DesiredState, own: Rule, apps: readonly FoundApp[], o
     isExact(own) ? rule !== own : !isExact(rule) && (own.index === UNWRITTEN || rule.index < own.index);
   const beneath = apps.map((app) => ({ app, weaker: matchingRules(state, app).filter(isWeaker) }));
   // A stop that came with the input takes no settings from here, unless a rule here gives the state too.
-  const mustSayState = order.state === 'stopped' && STOP_SETTINGS.some((field) => order[field]);
+  const mustSayState = order.state === 'stopped' && STOP_SETTINGS.some((field) => order[field] !== undefined);
   const settings = settingsFor(kindsOf(own), order);
   const { overrides, ...stated } = editFor({
     order: { ...order, ...settings },
@@ -162,10 +162,11 @@ function changesFor(state: DesiredState, own: Rule, apps: readonly FoundApp[], o
         return courseOf(state, rules, mustSayState ? { ...app, unruled: 'running' } : app, order.now);
       }),
   });
+  const closes = order.wake !== undefined && order.wake !== 'anyone';
   // A plain order's settings stay in the rule, for the next stop too. A timed one's are in its override.
   return {
     ...stated,
-    ...(isPlain(order) && withFields({}, { ...settings })),
+    ...(isPlain(order) && { ...(closes && { warm: undefined }), ...withFields({}, { ...settings }) }),
     override: overrideField(overrides),
   };
 }

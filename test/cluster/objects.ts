@@ -33,6 +33,11 @@ export const OPEN_STOP = {
   'kpark.dev/restore': '{"v":2,"was":{"anyone.min-scale":"2"}}',
 };
 
+export const WARM_STOP = {
+  'autoscaling.knative.dev/min-scale': '2',
+  'kpark.dev/restore': '{"v":2,"was":{"anyone.min-scale":"5","anyone.new-min-scale":"2"}}',
+};
+
 export const running = (image) => ({ containers: [{ image }] });
 export const keep = (count) => ({ 'kpark.dev/keep-revisions': String(count) });
 export const latest = (revisionName, percent = 100) => ({ latestRevision: true, revisionName, percent });

@@ -15,6 +15,7 @@ spec: {subscriber: {ref: {apiVersion: serving.knative.dev/v1, kind: Service, nam
 `;
 const STOPPED = { state: 'stopped' };
 const OPEN = { ...STOPPED, wake: 'anyone' };
+const WARM = { ...OPEN, scale: { min: 5 } };
 
 function side(text, rule, target = 'shop') {
   const state = parseState({ path: 'kpark.yaml', text: stateFile(rule ? [{ name: 'web', ...rule }] : []) });
@@ -43,6 +44,12 @@ test.each([
     ['stopped → stopped', '! Becomes public', 'wake: in-cluster → anyone'],
   ],
   [side(WEB, OPEN), side(WEB, STOPPED), ['stopped → stopped', 'wake: anyone → in-cluster']],
+  [
+    side(WEB),
+    side(WEB, { ...WARM, warm: 1 }),
+    ['running → stopped', 'Any request still wakes it', 'Keeps 1 warm pod'],
+  ],
+  [side(WEB, { ...WARM, warm: 1 }), side(WEB, { ...WARM, warm: 2 }), ['stopped → stopped', 'warm: 1 → 2']],
   [side(PRIVATE, STOPPED), side(PRIVATE), ['stopped → running']],
   [side(PRIVATE), side(WEB), ['running → running', '! Becomes public']],
   [side(PRIVATE), side(PRIVATE, { visibility: 'public' }), ['running → running', '! Becomes public']],

@@ -5,7 +5,7 @@ import { services, styles, write } from '../support/arbitrary-yaml.js';
 import { documentsOf, renderText, STOPPED, stateFile, stream, VISIBILITY } from '../support/manifests.js';
 import { searching } from '../support/property.js';
 
-const wishes = fc.record(
+const plainWishes = fc.record(
   {
     state: fc.constantFrom('stopped', 'stopped', 'running'),
     visibility: fc.constantFrom('public', 'cluster-local'),
@@ -16,6 +16,10 @@ const wishes = fc.record(
   },
   { requiredKeys: [] },
 );
+
+const wishes = fc
+  .tuple(plainWishes, fc.nat(2))
+  .map(([wish, warm]) => (wish.wake === 'anyone' ? { ...wish, warm } : wish));
 
 /** With values of the user's own where the seal puts its. */
 const tunedServices = fc.tuple(services, fc.constantFrom(0, 0, 1, 2)).map(([data, tuning]) => {
@@ -102,7 +106,7 @@ test('a seal holds, whatever the Service has of its own', () => {
 
 test('an open stop takes the warm pods, and leaves each caller its way in', () => {
   fc.assert(
-    fc.property(sources, wishes, ({ text }, wish) => {
+    fc.property(sources, plainWishes, ({ text }, wish) => {
       const [running, stopped] = ['running', 'stopped'].map((state) =>
         dataOf(rendered(text, { ...wish, state, wake: 'anyone' })),
       );

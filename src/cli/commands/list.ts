@@ -46,6 +46,8 @@ interface Listed {
   readonly name: string;
   readonly desired: AppState;
   readonly wake: Wake | null;
+  /** Only for a stop that leaves warm pods. */
+  readonly warm: number | undefined;
   readonly rule: { readonly match: string; readonly place: string; readonly override: boolean } | null;
   readonly reason: string | null;
   readonly next: Upcoming | null;
@@ -71,6 +73,7 @@ const COLUMNS: Readonly<Record<string, Column>> = {
   NAME: { cell: ({ name }) => name },
   DESIRED: { cell: ({ desired }) => desired },
   WAKE: { cell: ({ wake }) => wake, isNeededBy: ({ wake }) => wake === 'never' || wake === 'anyone' },
+  WARM: { cell: ({ warm }) => warm?.toString(), isNeededBy: ({ warm }) => warm !== undefined },
   RULE: {
     cell: ({ rule, line }) => rule && `${rule.match} (${rule.override ? 'override, ' : ''}line ${line})`,
   },
@@ -143,6 +146,7 @@ function describe(app: App, state: DesiredState, now: Instant, target: string | 
     name: app.name,
     desired: app.state,
     wake: app.wake ?? null,
+    warm: app.warm,
     rule: rule
       ? { match: describeRule(rule), place: formatPlace(rule.place), override: Boolean(app.wish?.override) }
       : null,

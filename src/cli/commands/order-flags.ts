@@ -37,6 +37,7 @@ export function addOrderFlags(command: Command, state: Order['state']): Command 
   if (state === 'stopped') {
     command
       .addOption(choice('--wake <choice>', 'which requests wake the stopped app', [...WAKES]))
+      .option('--warm <pods>', 'with --wake anyone, keep this many warm pods', parseWarm)
       .addOption(
         choice('--events <choice>', "what a stop does with the app's event senders", ['keep', 'pause']),
       );
@@ -52,8 +53,13 @@ export function addOrderFlags(command: Command, state: Order['state']): Command 
     .addOption(nowOption());
 }
 
+function parseWarm(text: string): number {
+  if (/^\d{1,9}$/.test(text)) return Number(text);
+  return fail('bad-usage', `--warm "${text}" isn't a count`, 'Give a whole number of pods, such as 1.');
+}
+
 export function readOrder(state: Order['state'], flags: OrderFlags): Order {
-  const { now = Date.now(), reason, force, domainMappings, wake, events } = flags;
+  const { now = Date.now(), reason, force, domainMappings, wake, warm, events } = flags;
   // The state file holds whole seconds.
   const whole = (time: Instant | undefined): Instant | undefined => time && parseTime(formatTime(time));
   const from = whole(flags.from);
@@ -74,6 +80,7 @@ export function readOrder(state: Order['state'], flags: OrderFlags): Order {
     force,
     domainMappings,
     wake,
+    warm,
     events,
   };
 }

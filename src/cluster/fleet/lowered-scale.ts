@@ -8,15 +8,15 @@ import { managersOf } from './identity.js';
 const [NEWER, OLDER] = SPELLINGS.minScale;
 
 /** The annotations that lower the `min-scale` of this template. */
-export function lowering(template: DataMap): DataMap {
+export function lowering(template: DataMap, pods: number): DataMap {
   const own = textAt(template, annotation(NEWER));
-  return { [NEWER]: '0', ...(own !== undefined && { [OLDER]: own }) };
+  return { [NEWER]: `${pods}`, ...(own !== undefined && { [OLDER]: own }) };
 }
 
 /** The merge patch of annotations that gives a Revision its own `min-scale` back. Undefined if it has that. */
 export function restoration(revision: DataMap): DataMap | undefined {
   const wasWritten = (key: string): boolean => managersOf(revision, annotation(key)).includes(FIELD_MANAGER);
-  if (textAt(revision, annotation(NEWER)) !== '0' || !wasWritten(NEWER)) return undefined;
+  if (!wasWritten(NEWER)) return undefined;
   return wasWritten(OLDER)
     ? { [NEWER]: textAt(revision, annotation(OLDER)) ?? null, [OLDER]: null }
     : { [NEWER]: null };

@@ -39,6 +39,8 @@ export interface Service extends Identity {
   /** It has the label of a stop. An open stop has none, since its app goes on serving. */
   readonly stopped: boolean;
   readonly hasOpenStop: boolean;
+  /** The warm pods that its open stop leaves. */
+  readonly warm: number;
   readonly sealed: boolean;
   /** It is private, but not by what deploys it. A stop would take that label over, and a start remove it. */
   readonly isPrivateByHand: boolean;
@@ -85,6 +87,7 @@ export function readService(object: DataMap): Service {
     },
     stopped,
     hasOpenStop: kserveOwner === undefined && hasOpenStop(object),
+    warm: (!kserveOwner && KNATIVE_SERVICE.settingsOf(object).warm) || 0,
     sealed: stopped && wakeOf(object) === 'never',
     isPrivateByHand: !stopped && !kserveOwner && isPrivateByHand(object),
     podRequests: podRequests(valueAt(object, TEMPLATE_SPEC)),

@@ -45,7 +45,7 @@ export function formatMetrics({ reports, watchesAreUp, deletions, failures }: Re
     metric(
       'kpark_freed',
       'gauge',
-      'What the warm pods of each stopped app would request: pods, cores, bytes and GPUs.',
+      'What the warm pods that each stopped app gave up would request: pods, cores, bytes and GPUs.',
       // Without its watches, it can't tell that an app is still stopped.
       watchesAreUp ? (reports ?? []).flatMap(freedBy) : [],
     ),
@@ -65,7 +65,8 @@ function hasFailedStart({ status: { desired, phase }, app }: Report): boolean {
 /** A stop without a record, Flyte's or a HelmRelease's, hides the `min-scale`, and so counts as freeing nothing. */
 function freedBy({ status, app }: Report): Sample[] {
   if (!app || status.phase !== 'stopped') return [];
-  const pods = numberAt(KNATIVE_SERVICE.restore(app.service.manifest), SCALE_PATHS.min) ?? 0;
+  const own = numberAt(KNATIVE_SERVICE.restore(app.service.manifest), SCALE_PATHS.min) ?? 0;
+  const pods = Math.max(0, own - app.service.warm);
   const { cpu, memory, gpu } = app.service.podRequests;
   return Object.entries({ pods: 1, cpu, memory, gpu }).map(([resource, each]) => [
     Number((pods * each).toFixed(3)),

@@ -3,6 +3,7 @@
 import { type LiveApp, revisionNamed } from '../fleet/fleet.js';
 import type { Revision } from '../fleet/revision.js';
 import { revisionsIn, routedRevisions } from '../fleet/routing.js';
+import type { Service } from '../fleet/service.js';
 
 /** Knative's reasons for a Revision whose pod a quota refuses, or that no node takes. */
 const NO_ROOM = ['FailedCreate', 'Unschedulable'];
@@ -38,4 +39,9 @@ export function minScaleChange(app: LiveApp, revision: Revision): 'lower' | 'res
   if (revision.lowered) return app.service.hasOpenStop || app.service.stopped ? undefined : 'restore';
   const shortage = shortageOf(app);
   return shortage?.holder === revision && !shortage.obstacle ? 'lower' : undefined;
+}
+
+/** The serving Revision keeps the stop's warm pods, as far as that leaves room for as many of the stop's own. */
+export function loweredMinScale({ warm }: Service, { minScale = 0 }: Revision): number {
+  return Math.max(0, Math.min(warm, minScale - warm));
 }

@@ -22,6 +22,8 @@ export interface AppStatus {
   readonly message: string;
   /** Which requests wake it. Only for an app that has the mark of a stop. */
   readonly wake?: Wake;
+  /** Only for a stop that leaves warm pods. */
+  readonly warm?: number;
   readonly url: string | null;
   /** Of all its Revisions, terminating pods included. `null` if pods couldn't be listed. */
   readonly pods: { readonly ready: number; readonly total: number } | null;
@@ -61,6 +63,7 @@ export function serviceStatus(app: LiveApp, assessment: Assessment): AppStatus {
     reason: assessment.reason,
     message: [assessment.message, ...Object.values(remarksOn(app, assessment))].join('; '),
     ...(wake && { wake }),
+    ...(service.warm > 0 && { warm: service.warm }),
     url: service.url ?? null,
     pods: unseen.includes('Pod') ? null : countPods(pods),
     latestRevision: service.latestCreated ?? null,
@@ -86,6 +89,7 @@ export function parentStatus(
     reason,
     message: pods ? message : `${message}; couldn't see Pods`,
     ...(parent.settings.wake && { wake: parent.settings.wake }),
+    ...(parent.settings.warm && { warm: parent.settings.warm }),
     url: parent.url ?? null,
     pods: pods ? countPods(pods) : null,
     ...NO_REVISIONS,

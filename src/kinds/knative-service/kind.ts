@@ -14,13 +14,13 @@ import { type DataMap, holds, mapAt, textAt, valueAt, withValue } from '../../ba
 import type { Settings } from '../../state/types.js';
 import type { AppKind } from '../kind.js';
 import { applyRules, undoRules, withoutEmptied } from '../ledger.js';
-import { isOpenStop, recordsOpenStop } from '../open-stop.js';
+import { isOpenStop, openStopRecordOf } from '../open-stop.js';
 import { ADVICE } from './advice.js';
 import { caveatsOf } from './caveats.js';
 import { CHECKS, editObstacles } from './checks.js';
 import { withOriginalLabelsRecorded, withoutLabelChanges, withVisibility, withWishLabels } from './labels.js';
 import { SERVICE_LEDGER } from './ledger.js';
-import { OPEN_STOP_CHECKS } from './open-stop.js';
+import { FEWER_WARM_PODS, OPEN_STOP_CHECKS } from './open-stop.js';
 import { scaleOf, withoutScale, withScale } from './scale.js';
 import { infiniteTarget, wakeOf } from './seal.js';
 import { withStoppedName } from './stopped-name.js';
@@ -60,8 +60,16 @@ function settingsOf(service: DataMap): Settings {
   if (!isStopped(service)) {
     const visibility = isPrivate(service) ? CLUSTER_LOCAL : 'public';
     const scale = scaleOf(service);
-    return scale.min === 0 && recordsOpenStop(SERVICE_LEDGER, service)
-      ? { state: 'stopped', revisions, wake: 'anyone', visibility, scale: { max: scale.max } }
+    const record = openStopRecordOf(SERVICE_LEDGER, service);
+    return record && scale.min === Number(FEWER_WARM_PODS.writtenBy(record))
+      ? {
+          state: 'stopped',
+          revisions,
+          wake: 'anyone',
+          warm: scale.min || undefined,
+          visibility,
+          scale: { max: scale.max },
+        }
       : { state: 'running', revisions, visibility, scale };
   }
   const domainMappings = holds(service, label(LABEL.domainMappings), 'keep') ? 'keep' : undefined;

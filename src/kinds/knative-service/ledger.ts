@@ -10,7 +10,7 @@ import type { Ledger } from '../ledger.js';
 import { unlessOpen } from '../open-stop.js';
 import { slotOf } from '../record.js';
 import { assign } from '../stop-rule.js';
-import { KEEP_MAX_SCALE, NO_RETENTION, NO_WARM_PODS } from './open-stop.js';
+import { FEWER_WARM_PODS, KEEP_MAX_SCALE, NO_RETENTION } from './open-stop.js';
 import { SEAL } from './seal.js';
 import { AWAY_FROM_HPA, EVERY_STOP, NO_GRADUAL_ROLLOUT } from './stop-rules.js';
 import { RENAME_TEMPLATE } from './stopped-name.js';
@@ -21,7 +21,7 @@ export const ASSIGNMENTS = [...EVERY_STOP, ...AWAY_FROM_HPA, NO_GRADUAL_ROLLOUT,
 export const SERVICE_LEDGER: Ledger = {
   rules: [
     ...EVERY_STOP.map(assign).map(unlessOpen),
-    assign(NO_WARM_PODS),
+    FEWER_WARM_PODS,
     assign(NO_RETENTION),
     KEEP_MAX_SCALE,
     ...AWAY_FROM_HPA.map(assign),

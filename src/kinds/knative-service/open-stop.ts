@@ -13,10 +13,10 @@ import {
   trafficOf,
 } from '../../base/knative/service.js';
 import { label } from '../../base/kube/object.js';
-import { textAt } from '../../base/values.js';
+import { isPresent, valueAt } from '../../base/values.js';
 import type { AppDecision, Check } from '../kind.js';
-import { isOpenStop, noRetention, OPEN_SCOPE } from '../open-stop.js';
-import { type Assignment, assign, type StopRule } from '../stop-rule.js';
+import { isOpenStop, minimumUnder, noRetention, OPEN_SCOPE } from '../open-stop.js';
+import { type Assignment, assignWished } from '../stop-rule.js';
 import { CLASS, usesHpa } from './stop-rules.js';
 
 // With no `initial-scale`, the stop's Revision has to start a pod, so Knative still holds a broken release back.
@@ -29,20 +29,21 @@ export const NO_WARM_PODS: Assignment = {
 
 export const NO_RETENTION = noRetention(TEMPLATE_ANNOTATIONS);
 
-const NEW_MAX_SCALE = `${OPEN_SCOPE}.new-max-scale`;
-const maxScale = (value: string): StopRule => assign({ paths: SCALE_PATHS.max, value, scope: OPEN_SCOPE });
+export const FEWER_WARM_PODS = assignWished(NO_WARM_PODS, (service, wish) => {
+  const own = SCALE_PATHS.min.map((path) => valueAt(service, path)).find(isPresent);
+  return `${minimumUnder(wish, wish.scale?.min ?? own ?? 0)}`;
+});
 
 // The app still serves, so its rule's `scale.max` still holds.
-export const KEEP_MAX_SCALE: StopRule = {
-  slots: [...maxScale('').slots, NEW_MAX_SCALE],
-  when: (_, wish) => isOpenStop(wish) && wish.scale?.max !== undefined,
-  apply(service, wish) {
-    const value = `${wish.scale?.max}`;
-    const step = maxScale(value).apply(service, wish);
-    return { ...step, was: { ...step.was, [NEW_MAX_SCALE]: value } };
+export const KEEP_MAX_SCALE = assignWished(
+  {
+    paths: SCALE_PATHS.max,
+    value: '',
+    when: (_, wish) => isOpenStop(wish) && wish.scale?.max !== undefined,
+    scope: OPEN_SCOPE,
   },
-  undo: (service, record) => maxScale(textAt(record.was, [NEW_MAX_SCALE]) ?? '').undo(service, record),
-};
+  (_, wish) => `${wish.scale?.max}`,
+);
 
 export const OPEN_STOP_CHECKS: readonly Check<AppDecision>[] = [
   function pinsKeepPods({ manifest, source, app }) {

@@ -11,6 +11,7 @@ import {
   componentsOf,
   KSERVE_GROUP,
   type ModelKind,
+  minimumsOf,
   minReplicasOf,
   modeOf,
   saysStop,
@@ -70,6 +71,7 @@ function factsOf(kind: ModelKind, model: DataMap): LiveFacts {
     failure: failureOf(model),
     isReady: ready.status === 'True',
     hasPods: hasPods(kind, model),
+    warmPods: minimumsOf(kind, model).reduce((sum, pods) => sum + pods, 0),
     since: ready.since,
     url: textAt(model, ['status', 'url']),
   };

@@ -1,7 +1,7 @@
 // KServe's resources, which kpark calls models. Manifests and live objects are read alike.
 
 import { annotation, groupOf, nameOf, typeOf } from '../../base/kube/object.js';
-import { type DataMap, isMap, type KeyPath, listAt, textAt, valueAt } from '../../base/values.js';
+import { type Data, type DataMap, isMap, type KeyPath, listAt, textAt, valueAt } from '../../base/values.js';
 
 export const KSERVE_GROUP = 'serving.kserve.io';
 
@@ -56,6 +56,15 @@ export function componentsOf(kind: ModelKind, model: DataMap): KeyPath[] {
 
 export function minReplicasOf(component: KeyPath): KeyPath {
   return [...component, 'minReplicas'];
+}
+
+/** KServe's default is one pod. */
+export function minimumOf(model: DataMap, component: KeyPath): Data {
+  return valueAt(model, minReplicasOf(component)) ?? 1;
+}
+
+export function minimumsOf(kind: ModelKind, model: DataMap): number[] {
+  return componentsOf(kind, model).map((component) => Number(minimumOf(model, component)));
 }
 
 /** KServe reads its stop in any letter case. */

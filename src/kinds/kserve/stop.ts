@@ -1,29 +1,49 @@
 // KServe has a stop of its own: its controller deletes all that it made, so nothing can wake the model.
-// An open stop leaves all that in place, and lets each component scale to zero.
+// An open stop leaves all that in place, and lets each component scale to zero, or to `warm`.
 
 import { ANNOTATIONS } from '../../base/kube/object.js';
-import { type DataMap, isMap, type KeyPath, valueAt } from '../../base/values.js';
+import { type DataMap, holds, isMap, type KeyPath, valueAt } from '../../base/values.js';
 import type { Settings } from '../../state/types.js';
 import { type Ledger, ledgerOf } from '../ledger.js';
-import { isOpenStop, noRetention, OPEN_SCOPE, recordsOpenStop, unlessOpen } from '../open-stop.js';
-import { assign, type StopRule } from '../stop-rule.js';
-import { COMPONENTS, componentsOf, type ModelKind, minReplicasOf, STOP, saysStop } from './model.js';
+import {
+  isOpenStop,
+  minimumUnder,
+  noRetention,
+  OPEN_SCOPE,
+  openStopRecordOf,
+  unlessOpen,
+} from '../open-stop.js';
+import { assign, assignWished, type StopRule, type WishedRule } from '../stop-rule.js';
+import {
+  COMPONENTS,
+  componentsOf,
+  type ModelKind,
+  minimumOf,
+  minimumsOf,
+  minReplicasOf,
+  STOP,
+  saysStop,
+} from './model.js';
 
 const OWN_STOP = unlessOpen(assign({ paths: [STOP], value: 'true', scope: 'kserve' }));
 const NO_RETENTION = assign(noRetention(ANNOTATIONS));
 
 export const LEDGERS: Readonly<Record<ModelKind, Ledger>> = {
-  InferenceService: ledgerOf([OWN_STOP, NO_RETENTION, ...COMPONENTS.InferenceService.flatMap(noWarmPods)]),
-  InferenceGraph: ledgerOf([OWN_STOP, NO_RETENTION, ...COMPONENTS.InferenceGraph.flatMap(noWarmPods)]),
+  InferenceService: ledgerOf([OWN_STOP, NO_RETENTION, ...COMPONENTS.InferenceService.flatMap(openStopOf)]),
+  InferenceGraph: ledgerOf([OWN_STOP, NO_RETENTION, ...COMPONENTS.InferenceGraph.flatMap(openStopOf)]),
   LLMInferenceService: ledgerOf([OWN_STOP]),
 };
 
 export function settingsOf(kind: ModelKind, model: DataMap): Settings {
   if (saysStop(model)) return { state: 'stopped', wake: 'never' };
+  const record = openStopRecordOf(LEDGERS[kind], model);
   const isOpen =
-    recordsOpenStop(LEDGERS[kind], model) &&
-    componentsOf(kind, model).every((component) => valueAt(model, minReplicasOf(component)) === 0);
-  return isOpen ? { state: 'stopped', wake: 'anyone' } : { state: 'running' };
+    record &&
+    componentsOf(kind, model).every((each) =>
+      holds(model, minReplicasOf(each), fewerWarmPods(each).writtenBy(record)),
+    );
+  if (!isOpen) return { state: 'running' };
+  return { state: 'stopped', wake: 'anyone', warm: Math.max(0, ...minimumsOf(kind, model)) || undefined };
 }
 
 /** Any other `wake` is KServe's stop, which is no seal. So is a stop in the source, which only a start may lift. */
@@ -32,11 +52,18 @@ export function withDefaults(source: DataMap, wish: Settings): Settings {
   return isOpenStop(wish) && !saysStop(source) ? wish : withoutWake;
 }
 
-function noWarmPods(component: KeyPath): StopRule[] {
-  const scope = `${OPEN_SCOPE}.${component.at(-1)}`;
+function openStopOf(component: KeyPath): StopRule[] {
+  return [fewerWarmPods(component), assign(noRetention([...component, 'annotations'], scopeOf(component)))];
+}
+
+function fewerWarmPods(component: KeyPath): WishedRule {
   const when: StopRule['when'] = (source, wish) => isOpenStop(wish) && isMap(valueAt(source, component));
-  return [
-    { paths: [minReplicasOf(component)], value: 0, when, scope },
-    noRetention([...component, 'annotations'], scope),
-  ].map(assign);
+  return assignWished(
+    { paths: [minReplicasOf(component)], value: 0, when, scope: scopeOf(component) },
+    (model, wish) => minimumUnder(wish, minimumOf(model, component)),
+  );
+}
+
+function scopeOf(component: KeyPath): string {
+  return `${OPEN_SCOPE}.${component.at(-1)}`;
 }

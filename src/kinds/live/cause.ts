@@ -5,6 +5,7 @@ export type StatusReason =
   | 'ready'
   | 'idle'
   | 'no-pods'
+  | 'warm-pods'
   | 'not-found'
   | 'wish-not-applied'
   // On its way

@@ -37,6 +37,8 @@ export interface LiveFacts {
   readonly isReady: boolean;
   /** While it runs, it has a pod at all times, only when it is called, or none of its own. */
   readonly hasPods: 'always' | 'on-demand' | 'never';
+  /** How many pods its parts keep without requests, together. */
+  readonly warmPods?: number;
   /** When it last became ready, or ceased to be. */
   readonly since: Instant | undefined;
   readonly url: string | undefined;

@@ -6,7 +6,7 @@ type Field = keyof Settings | 'override';
 /** The kind of a rule or an app that names none: a Knative Service. */
 export const DEFAULT_KIND: AppKindName = 'Service';
 
-const COMMON: readonly Field[] = ['state', 'reason', 'schedule', 'override', 'wake', 'events'];
+const COMMON: readonly Field[] = ['state', 'reason', 'schedule', 'override', 'wake', 'warm', 'events'];
 const FIELDS: Readonly<Record<AppKindName, readonly Field[]>> = {
   Service: [...COMMON, 'revisions', 'visibility', 'scale', 'domainMappings'],
   InferenceService: COMMON,

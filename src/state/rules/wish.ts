@@ -68,6 +68,7 @@ function merge(
     visibility: last(values('visibility')),
     domainMappings: last(values('domainMappings')),
     wake: last(values('wake')),
+    warm: warmIn(layers),
     events: last(values('events')),
     revisions: { keep: last(values('revisions').map((revisions) => revisions?.keep)) },
     scale: {
@@ -101,6 +102,14 @@ export function inForce({ overrides }: Rule): Override[] {
 function reasonFor(decided: AppState | undefined, rule: Rule): string | undefined {
   const layers = [...(rule.schedule ? [] : [rule]), ...inForce(rule)];
   return last(layers.filter(({ state = decided }) => state === decided).map(({ reason }) => reason));
+}
+
+/** A `warm` ends with the `wake: anyone` that it came with. One that never had that stays, to be refused. */
+function warmIn(layers: readonly Settings[]): number | undefined {
+  const wakes = layers.map(({ wake }) => wake);
+  const giver = layers.findLast(({ warm }) => warm !== undefined);
+  const cameOpen = giver?.wake ? giver.wake === 'anyone' : wakes.includes('anyone');
+  return cameOpen && last(wakes) !== 'anyone' ? undefined : giver?.warm;
 }
 
 function last<T>(values: readonly (T | undefined)[]): T | undefined {

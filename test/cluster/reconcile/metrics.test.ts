@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { fleetOf } from '../../../src/cluster/fleet/fleet.js';
 import { formatMetrics } from '../../../src/cluster/reconcile/metrics.js';
 import { reportOnService } from '../../../src/cluster/status/report.js';
-import { builders, OPEN_STOP, restoring, SEAL, STOPPED, STOPPED_BY, ZEROS } from '../objects.js';
+import { builders, OPEN_STOP, restoring, SEAL, STOPPED, STOPPED_BY, WARM_STOP, ZEROS } from '../objects.js';
 
 const { service, revision, pod } = builders();
 const CLOSED = { ...ZEROS, ...restoring({ 'min-scale': '3' }).annotations };
@@ -28,6 +28,7 @@ test.each([
   ['a stop', samplesOf(CLOSED), freed(3)],
   ['a seal', samplesOf({ ...CLOSED, ...SEAL }), ['kpark_sealed 1', ...freed(3)]],
   ['an open stop', samplesOf(OPEN_STOP, { labels: {} }), freed(2)],
+  ['a stop that keeps 2 of 5 pods', samplesOf(WARM_STOP, { labels: {}, pods: [pod(1)] }), freed(3)],
   ['an open stop that is awake', samplesOf(OPEN_STOP, { labels: {}, pods: [pod(1)] }), []],
   ['a stop that was woken', samplesOf(CLOSED, { pods: [pod(1)] }), ['kpark_unfinished_stop 1']],
   ['a stop without a record', samplesOf(STOPPED_BY.flyte), freed(0)],

@@ -3,6 +3,7 @@ import { fleetOf } from '../../../src/cluster/fleet/fleet.js';
 import { lowering } from '../../../src/cluster/fleet/lowered-scale.js';
 import { planRevisions } from '../../../src/cluster/revisions/fates.js';
 import { releaseOf } from '../../../src/cluster/revisions/releases.js';
+import { loweredMinScale } from '../../../src/cluster/revisions/room.js';
 import { reportOnService, stopOutlook } from '../../../src/cluster/status/report.js';
 import { builders, HPA, latest, NOT_READY, OPEN_STOP, pin, STOPPED } from '../objects.js';
 
@@ -24,7 +25,7 @@ const NO_NODE = [
 
 /** The serving Revision, as the API server has it after kpark's patch. */
 function lowered(annotations = WARM) {
-  const patch = lowering({ metadata: { annotations } });
+  const patch = lowering({ metadata: { annotations } }, 0);
   const fields = Object.fromEntries(Object.keys(patch).map((key) => [`f:${key}`, {}]));
   const managedFields = [{ manager: 'kpark', fieldsV1: { 'f:metadata': { 'f:annotations': fields } } }];
   return serving({ ...annotations, ...patch }, { managedFields });
@@ -96,3 +97,13 @@ test.each([WARM, { [OLDER]: '2' }, {}])(
     expect(releaseOf(after)).toBe(releaseOf(before));
   },
 );
+
+test.each([
+  [5, 1, 1],
+  [5, 4, 1],
+  [1, 1, 0],
+  [undefined, 1, 0],
+  [5, 0, 0],
+])('a min-scale of %s makes room for "warm: %i" at %i', (minScale, warm, expected) => {
+  expect(loweredMinScale({ warm }, { minScale })).toBe(expected);
+});

@@ -66,3 +66,15 @@ test.each([
     status: { reason, message: expect.stringMatching(`^(?!.*hunter2).*${fact}`) },
   });
 });
+
+test.each([
+  [2, 'stopped'],
+  [3, 'running'],
+])('with "warm: 1", a model of two components and %i pods is %s', (length, phase) => {
+  const { model, pod } = modelBuilders('InferenceService');
+  const was = { 'anyone.predictor.new-minReplicas': 1, 'anyone.transformer.new-minReplicas': 1 };
+  const warm = model('ready', { annotations: { 'kpark.dev/restore': JSON.stringify({ v: 2, was }) } });
+  warm.spec = { predictor: { minReplicas: 1 }, transformer: { minReplicas: 1 } };
+  const pods = Array.from({ length }, (_, id) => pod({ id }));
+  expect(reportOn([warm, ...pods]).status).toMatchObject({ desired: 'stopped', warm: 1, phase });
+});

@@ -4,7 +4,7 @@ import { planRevisions } from '../../../src/cluster/revisions/fates.js';
 import { reportOnService } from '../../../src/cluster/status/report.js';
 import { parseState } from '../../../src/state/file/parse.js';
 import { stateFile } from '../../support/manifests.js';
-import { builders, keep, OPEN_STOP, running, STOPPED, STOPPED_BY } from '../objects.js';
+import { builders, keep, OPEN_STOP, running, STOPPED, STOPPED_BY, WARM_STOP } from '../objects.js';
 
 const { service, revision, pod, mapping } = builders();
 const MIN_SCALE = 'autoscaling.knative.dev/min-scale';
@@ -67,4 +67,24 @@ test('reconcile takes the app for a running one, and a night for no new release'
       .map(({ name }) => name);
   expect(keptWith({})).toHaveLength(6);
   expect(keptWith(keep(2))).toEqual(['web-1', 'web-2', 'web-6']);
+});
+
+const WARM_RULE = { state: 'stopped', wake: 'anyone', warm: 2 };
+
+test.each([
+  [1, 'stopped', 'warm-pods'],
+  [2, 'stopped', 'warm-pods'],
+  [3, 'running', 'ready'],
+])('with "warm: 2" and %i pods', (length, phase, reason) => {
+  const more = Array.from({ length }, (_, id) => pod(2, { id }));
+  expect(statusOf(WARM_STOP, { more, rule: WARM_RULE })).toMatchObject({
+    phase,
+    reason,
+    warm: 2,
+    applied: true,
+  });
+});
+
+test.each([1, 0])('"warm: %i" has not arrived while the Service keeps 2', (warm) => {
+  expect(statusOf(WARM_STOP, { rule: { ...WARM_RULE, warm } }).applied).toBe(false);
 });

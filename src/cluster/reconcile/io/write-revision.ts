@@ -7,9 +7,9 @@ import type { ApiRequest } from '../../api/transport/connection.js';
 import { HTTP, hasStatus } from '../../api/transport/errors.js';
 import { type LiveApp, revisionNamed } from '../../fleet/fleet.js';
 import { lowering } from '../../fleet/lowered-scale.js';
-import type { Revision } from '../../fleet/revision.js';
 import type { Service } from '../../fleet/service.js';
 import type { RevisionFate } from '../../revisions/fates.js';
+import { loweredMinScale } from '../../revisions/room.js';
 
 /** Shorter than a read's, so that one Revision that can't be written doesn't hold up the rest. */
 const WRITE_PATIENCE = 10_000;
@@ -25,10 +25,7 @@ export function writeRevision(
     if (fate.shield !== 'add' && !(await isUnchanged(client, app.service))) return 'outdated';
     try {
       // An interruption lets a write finish, so that what happened can be reported.
-      await client.connection.send(
-        requestFor(fate, revisionNamed(app, fate.name)),
-        AbortSignal.timeout(WRITE_PATIENCE),
-      );
+      await client.connection.send(requestFor(fate, app), AbortSignal.timeout(WRITE_PATIENCE));
       return 'done';
     } catch (thrown) {
       if (hasStatus(thrown, HTTP.notFound)) return fate.action === 'delete' ? 'done' : 'outdated';
@@ -45,16 +42,19 @@ async function isUnchanged(client: Client, { namespace, name, resourceVersion }:
   return objects.some((current) => current.name === name && current.resourceVersion === resourceVersion);
 }
 
-function requestFor(fate: RevisionFate, revision: Revision | undefined): ApiRequest {
+function requestFor(fate: RevisionFate, app: LiveApp): ApiRequest {
   const { namespace, name, uid, resourceVersion, action, shield, minScale } = fate;
   const path = pathOf('Revision', namespace, name);
   if (action === 'delete') {
     const options = { preconditions: { uid, resourceVersion }, propagationPolicy: 'Background' };
     return { method: 'DELETE', path, body: { apiVersion: 'v1', kind: 'DeleteOptions', ...options } };
   }
+  const revision = revisionNamed(app, name);
   const annotations = {
     ...(shield && { [ANNOTATION.noGc]: shield === 'add' ? 'true' : null }),
-    ...(minScale && revision && (revision.lowered ?? lowering(JSON.parse(revision.template)))),
+    ...(minScale &&
+      revision &&
+      (revision.lowered ?? lowering(JSON.parse(revision.template), loweredMinScale(app.service, revision)))),
   };
   const body = { metadata: { resourceVersion, annotations } };
   return { method: 'PATCH', path, query: { fieldManager: FIELD_MANAGER }, body };

@@ -3,20 +3,15 @@ import { count } from '../../../base/diagnostics/wording.js';
 import type { Cause } from '../../../kinds/live/cause.js';
 import type { LiveParent } from '../../fleet/fleet.js';
 import type { Assessment } from '../phase.js';
+import { underOpenStop } from './running-service.js';
 import { UNCONFIRMED } from './stopped-service.js';
 
 export function assessParent(live: LiveParent): Assessment {
   const { state, wake } = live.parent.settings;
   if (state !== 'stopped') return whileRunning(live);
-  return wake === 'anyone' ? underOpenStop(live) : whileStopped(live);
-}
-
-/** It serves as a running one does, so a pod is no fault. */
-function underOpenStop(live: LiveParent): Assessment {
-  const assessment = whileRunning(live);
-  if (assessment.reason === 'idle') return { ...assessment, phase: 'stopped', reason: 'no-pods' };
-  const isAwake = assessment.phase === 'running' && live.pods;
-  return isAwake ? { ...assessment, message: 'awake, until it has had no request for a while' } : assessment;
+  return wake === 'anyone'
+    ? underOpenStop(whileRunning(live), live.pods, live.parent.warmPods ?? 0)
+    : whileStopped(live);
 }
 
 function whileStopped({ parent: { lag }, pods }: LiveParent): Assessment {

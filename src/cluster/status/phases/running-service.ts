@@ -1,8 +1,9 @@
 // The phase of a Knative Service that is meant to run.
-import { listOf, withDetail } from '../../../base/diagnostics/wording.js';
+import { count, listOf, withDetail } from '../../../base/diagnostics/wording.js';
 import type { Cause } from '../../../kinds/live/cause.js';
 import type { LiveApp } from '../../fleet/fleet.js';
 import { namesOf, notTerminating } from '../../fleet/identity.js';
+import type { PodFacts } from '../../fleet/pod.js';
 import { routedRevisions, servingRevisions, whyUnsettled } from '../../fleet/routing.js';
 import type { Service } from '../../fleet/service.js';
 import { type Shortage, shortageOf } from '../../revisions/room.js';
@@ -26,23 +27,37 @@ export function assessRunning(app: LiveApp): Assessment {
 export function assessOpenStop(app: LiveApp): Assessment {
   const shortage = shortageOf(app);
   if (shortage) return withoutRoom(app, shortage);
-  const assessment = assessRunning(app);
-  if (assessment.reason === 'idle') return { ...assessment, phase: 'stopped', reason: 'no-pods' };
-  if (assessment.phase !== 'running' || app.pods.length === 0) return assessment;
+  const { warm } = app.service;
+  const pods = app.unseen.includes('Pod') ? undefined : app.pods;
+  const assessment = underOpenStop(assessRunning(app), pods, warm);
   const routed = routedRevisions(app.service);
   const holders = app.revisions.filter(
     ({ name, hpa, minScale = 0 }) =>
-      (hpa || (minScale > 0 && routed.has(name))) && app.pods.some(({ revision }) => revision === name),
+      (hpa || (minScale > warm && routed.has(name))) && app.pods.some(({ revision }) => revision === name),
   );
-  const message =
-    holders.length > 0
-      ? `${listOf(namesOf(holders))} won't scale to zero, under a pin or an HPA`
-      : 'awake, until it has had no request for a while';
-  return { ...assessment, message };
+  if (assessment.phase !== 'running' || holders.length === 0) return assessment;
+  return { ...assessment, message: `${listOf(namesOf(holders))} won't scale to zero, under a pin or an HPA` };
+}
+
+/** An app that runs as it should is `stopped` once it is down to the `warm` pods that its open stop leaves. */
+export function underOpenStop(
+  running: Assessment,
+  pods: readonly PodFacts[] | undefined,
+  warm: number,
+): Assessment {
+  if (running.reason === 'idle') return { ...running, phase: 'stopped', reason: 'no-pods' };
+  if (running.phase !== 'running' || !pods) return running;
+  if (warm === 0) return { ...running, message: 'awake, until it has had no request for a while' };
+  return pods.length > warm
+    ? { ...running, message: `above its ${count(warm, 'warm pod')}, until the load falls` }
+    : { phase: 'stopped', reason: 'warm-pods', message: `keeps ${count(warm, 'warm pod')}` };
 }
 
 function withoutRoom({ service }: LiveApp, { detail, holder, obstacle }: Shortage): Assessment {
-  const cause = withDetail(`${service.latestCreated} has no room for its one pod`, detail);
+  const cause = withDetail(
+    `${service.latestCreated} has no room for its ${service.warm > 1 ? 'warm pods' : 'one pod'}`,
+    detail,
+  );
   const wayOut = obstacle
     ? `${holder.name} can't make room ${obstacle}: free some, or stop it with "--wake in-cluster", which starts no pod`
     : holder.lowered
