@@ -46,7 +46,7 @@ export function adviceOn(
   const steps = [
     // What is in no target would be missing from the output, and get pruned.
     !isInside(target.folder, folder) &&
-      `Put a state file in ${fromHere(folder)}${isFlux ? ' too' : ' instead'}, so that all of that is rendered.`,
+      `Put a state file in ${fromHere(folder)}${isFlux ? ' too, under another metadata.name' : ' instead'}, so that all of that is rendered.`,
     fields &&
       `kpark can change what is deployed, because of its ${fields} settings. First move what they do into the source.`,
     `Compare first: ${comparison(applied, folder, output)}`,

@@ -1,15 +1,18 @@
 // `kpark init`: the state files, and the lists of targets, that make a repository ready for `render -R`.
 
+import { createHash } from 'node:crypto';
 import { dirname, join, relative } from 'node:path';
 import { type Diagnostic, Failure, fail, isError, warning } from '../base/diagnostics/diagnostic.js';
 import { someOf } from '../base/diagnostics/wording.js';
 import { groupBy, isPresent } from '../base/values.js';
 import { commonFolder, fromHere, isInside, realLocation, withSlashes } from '../disk/paths.js';
+import { STATE_FILE } from '../disk/read/state-file.js';
 import type { StateEdit } from '../disk/write/state-files.js';
 import { isNestedMarker, type OutputFolder, sourceFolderOf } from '../output/io/folder.js';
 import { newStateFile, withTargets } from '../state/file/edit-rules.js';
 import { parseState } from '../state/file/parse.js';
 import { adviceOn, USUAL_OUT_DIR } from './adoption.js';
+import { appliersOf } from './appliers.js';
 import type { Repository } from './repository.js';
 import type { Target } from './target.js';
 import { bypassesOf } from './unseen.js';
@@ -115,7 +118,17 @@ function sourceFoldersOf({ folder, marker }: OutputFolder, repository: Repositor
 /** `external` keeps a render from changing Knative's own settings, should the target hold them. */
 function newFile(repository: Repository, { folder, stateFile }: Target, created: readonly Target[]): Readied {
   const before = { path: stateFile.path, text: '', encoding: 'utf-8' } as const;
-  const file = { ...before, text: newStateFile('external') };
+  // Flux fails on two state files of one name in what it applies.
+  const above = appliersOf(repository.tree(), join(folder, STATE_FILE)).find(
+    (each) => each.kind === 'Kustomization' && each.folder !== folder,
+  );
+  const name =
+    above &&
+    `kpark-${createHash('sha256')
+      .update(withSlashes(relative(above.top, folder)))
+      .digest('hex')
+      .slice(0, 8)}`;
+  const file = { ...before, text: newStateFile('external', name) };
   const governsOthers = repository
     .everyTarget()
     .some(

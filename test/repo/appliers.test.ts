@@ -195,6 +195,14 @@ test('a kustomization in the folder of a chart is a target if a host applies it'
   expect(withHost('', files).run('list', '-R').stdout).not.toContain('web');
 });
 
+test('init gives the state files that one Kustomization reads different names', () => {
+  const repository = withHost(flux('apps'), { 'apps/a/a.yaml': app('a'), 'apps/b/b.yaml': app('b') });
+  repository.run('init');
+  const names = repository.git('grep', '--untracked', '-h', 'name: kpark').trim().split('\n');
+  expect(new Set(names).size).toBe(2);
+  expect(repository.render().status).toBe(0);
+});
+
 test('validate tells of a container with no image', () => {
   const repository = gitRepository({ ...PLAIN, 'apps/web/web.yaml': app('web').replace('image:', 'name:') });
   expect(repository.run('validate', '-R').warnings).toEqual(['bad-service']);

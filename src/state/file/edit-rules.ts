@@ -11,12 +11,12 @@ export const CHOOSING_FIELDS = ['kind', 'name', 'selector', 'namespace'];
 
 export const NEW_STATE_FILE = newStateFile();
 
-export function newStateFile(autoscaler?: DesiredState['autoscaler']): string {
+export function newStateFile(autoscaler?: DesiredState['autoscaler'], name = DEFAULT_STATE_NAME): string {
   return `# +argocd:skip-file-rendering
 apiVersion: ${STATE_GROUP}/v1
 kind: ${STATE_KIND}
 metadata:
-  name: ${DEFAULT_STATE_NAME}
+  name: ${name}
   annotations:
     config.kubernetes.io/local-config: "true"
 spec:
