@@ -140,6 +140,25 @@ describe.each([
   });
 });
 
+test('with warm: 1, a model keeps one pod of each component, and starts again as it was', async () => {
+  const ranker = model(
+    'warm',
+    { predictor: component(1, { minReplicas: 3 }), transformer: component() },
+    SHORT_WINDOW,
+  );
+  const comesTo = (expected) => inTime(async () => expect(await statusOf(ranker)).toMatchObject(expected));
+  await reach(ranker, { state: 'running' });
+  const before = await live(ranker);
+
+  const { url } = await reach(ranker, { state: 'stopped', wake: 'anyone', warm: 1 });
+  await comesTo({ phase: 'stopped', warm: 1, pods: { ready: 2, total: 2 } });
+  expect((await request(new URL(url).host)).status).toBe(200);
+
+  await reach(ranker, { state: 'running' });
+  await comesTo({ phase: 'running', pods: { ready: 4, total: 4 } });
+  expect((await live(ranker)).spec).toEqual(before.spec);
+});
+
 test('with wake: anyone, a broken release is held back', async () => {
   const rule = { state: 'stopped', wake: 'anyone' };
   const good = model('held', { predictor: component() }, SHORT_WINDOW);
