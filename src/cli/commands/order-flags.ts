@@ -30,16 +30,16 @@ export function addOrderFlags(command: Command, state: Order['state']): Command 
       new Option('--all', 'every Knative Service, or every app of --kind, as one rule').conflicts('selector'),
     )
     .addOption(kindOption())
-    .option('--reason <text>', 'why')
-    .addOption(
-      choice('--domain-mappings <choice>', 'what a stop does with DomainMappings', ['drop', 'keep']),
-    );
+    .option('--reason <text>', 'why');
   if (state === 'stopped') {
     command
       .addOption(choice('--wake <choice>', 'which requests wake the stopped app', [...WAKES]))
       .option('--warm <pods>', 'with --wake anyone, keep this many warm pods', parseWarm)
       .addOption(
         choice('--events <choice>', "what a stop does with the app's event senders", ['keep', 'pause']),
+      )
+      .addOption(
+        choice('--domain-mappings <choice>', 'what a stop does with DomainMappings', ['drop', 'keep']),
       );
   } else command.option('--force', 'with a time, start a named app though it is held');
   return command
