@@ -1,7 +1,7 @@
 // The flags of the commands that read manifests, and the repository that they open.
 import { type Command, Option } from 'commander';
 import { fail } from '../base/diagnostics/diagnostic.js';
-import { isSamePlace } from '../disk/paths.js';
+import { isSameLocation } from '../disk/paths.js';
 import { hasMarker } from '../disk/read/folder-marks.js';
 import { STATE_FILE } from '../disk/read/state-file.js';
 import { STDIN } from '../disk/read/text-file.js';
@@ -26,7 +26,7 @@ export function addInputFlags(command: Command): Command {
 
 export function stateOption(help: string): Option {
   return new Option('-s, --state <file>', help).argParser((file, earlier?: string) => {
-    if (earlier !== undefined && !isSamePlace(earlier, file)) {
+    if (earlier !== undefined && !isSameLocation(earlier, file)) {
       const fix = 'Merge the two, or pipe one render into "kpark render - --state" with the other.';
       fail('bad-usage', `--state is given twice, as ${earlier} and as ${file}`, fix);
     }

@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fail } from '../base/diagnostics/diagnostic.js';
-import { isFile, isFolder, isInside, isSamePlace, upwardsFrom } from './paths.js';
+import { isFile, isFolder, isInside, isSameLocation, upwardsFrom } from './paths.js';
 import { runProgram } from './run-program.js';
 
 /** Something that the repository has, and this checkout lacks. */
@@ -70,14 +70,14 @@ export async function wouldCommit(top: string, file: string): Promise<boolean> {
 /** Whether `git worktree add` made this folder, from the repository around it. */
 export function isOtherWorkTree(folder: string): boolean {
   const around = gitRoot(dirname(resolve(folder)));
-  return around !== undefined && isSamePlace(gitPath(folder, 'config'), gitPath(around, 'config'));
+  return around !== undefined && isSameLocation(gitPath(folder, 'config'), gitPath(around, 'config'));
 }
 
 /** The submodules that are empty, and the files that a sparse checkout leaves out. */
 export async function holesIn(top: string): Promise<Hole[]> {
   const holes = (await sparseFiles(top)).map((path): Hole => ({ path, cause: 'sparse checkout' }));
   for (const path of await submodulesIn(top)) {
-    if (!isInside(top, path) || !isFolder(path) || isSamePlace(path, top)) continue;
+    if (!isInside(top, path) || !isFolder(path) || isSameLocation(path, top)) continue;
     const isEmpty = readdirSync(path).every((name) => name === '.git');
     holes.push(...(isEmpty ? [{ path, cause: 'submodule' } as const] : await holesIn(path)));
   }

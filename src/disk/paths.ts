@@ -40,7 +40,7 @@ export function upwardsFrom(folder: string): string[] {
   return dirname(absolute) === absolute ? [absolute] : [absolute, ...upwardsFrom(dirname(absolute))];
 }
 
-export function isSamePlace(one: string, other: string): boolean {
+export function isSameLocation(one: string, other: string): boolean {
   return realLocation(one) === realLocation(other);
 }
 

@@ -23,12 +23,14 @@ export const MENTIONS_APPLIER = /argoproj\.io\/|toolkit\.fluxcd\.io\//;
 export const PLACEHOLDER = /\{\{|\$\{/;
 
 export function appliersAmong(found: readonly Found[]): Applier[] {
-  const sources = found.map(({ object }) => object).filter((each) => typeOf(each).kind === 'GitRepository');
+  const repositories = found
+    .map(({ object }) => object)
+    .filter((each) => typeOf(each).kind === 'GitRepository');
   return found.flatMap(({ file, object }): Applier[] => {
     const [{ kind }, group = ''] = [typeOf(object), groupOf(typeOf(object))];
     const [spec, own] = [mapAt(object, ['spec']), { name: nameOf(object), file, except: [] }];
     if (group === 'argoproj.io' && kind === 'Application')
-      return sourcesOf(spec).map((source) => ({ ...own, ...source, kind }));
+      return argocdSourcesOf(spec).map((source) => ({ ...own, ...source, kind }));
     if (group === 'argoproj.io' && kind === 'ApplicationSet')
       return generatedBy(spec).map((source) => ({ ...own, ...source, kind }));
     if (!group.endsWith('.toolkit.fluxcd.io') || (kind !== 'Kustomization' && kind !== 'HelmRelease'))
@@ -37,14 +39,14 @@ export function appliersAmong(found: readonly Found[]): Applier[] {
     const settings = kind === 'HelmRelease' ? mapAt(spec, ['chart', 'spec']) : spec;
     const [reference, namespace] = [mapAt(settings, ['sourceRef']), namespaceOf(object)];
     if (reference.kind !== 'GitRepository') return [];
-    const namesakes = sources.filter((each) => nameOf(each) === reference.name);
-    const source = namesakes.find((each) => namespaceOf(each) === (reference.namespace ?? namespace));
-    const url = textAt(source ?? namesakes[0], ['spec', 'url']);
+    const namesakes = repositories.filter((each) => nameOf(each) === reference.name);
+    const meant = namesakes.find((each) => namespaceOf(each) === (reference.namespace ?? namespace));
+    const url = textAt(meant ?? namesakes[0], ['spec', 'url']);
     return [{ ...own, kind, namespace, url, path: String(settings.path ?? settings.chart ?? '.'), settings }];
   });
 }
 
-function sourcesOf(spec: Data) {
+function argocdSourcesOf(spec: Data) {
   const namespace = textAt(spec, ['destination', 'namespace']);
   return [valueAt(spec, ['source']), ...listAt(spec, ['sources'])].filter(isMap).flatMap((settings) => {
     const [url, path] = [textAt(settings, ['repoURL']), textAt(settings, ['path'])];
@@ -55,7 +57,7 @@ function sourcesOf(spec: Data) {
 /** A directory generator's glob stands for each folder that it matches. Other generators leave the template as it is. */
 function generatedBy(set: DataMap) {
   const filled = (values: Data) =>
-    sourcesOf(
+    argocdSourcesOf(
       JSON.parse(JSON.stringify(mapAt(set, ['template', 'spec'])), (_, value) =>
         typeof value === 'string'
           ? value.replace(/\{\{\s*\.?([\w.]+)\s*\}\}/g, (all, key) => textAt(values, [key]) ?? all)

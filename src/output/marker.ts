@@ -11,7 +11,7 @@ export interface Marker {
   readonly version: 1 | 2;
   /**
    * The folder's own path, which shows a copy for what it is. Every other path but those in `files` counts from
-   * the same place. A folder outside the repository has none, and its paths count from the top of the repository.
+   * the same folder. A folder outside the repository has none, and its paths count from the top of the repository.
    */
   readonly path?: string | undefined;
   /** The folders that `render -R` searched. Only the top of its output has them. */

@@ -32,13 +32,13 @@ export interface Builds {
 }
 
 const GENERATED_HASH = /^((?:ConfigMap|Secret) .*)-[2456789bcdfghkmt]{10}$/;
-const HELM_SOURCE = /^# Source: (.*\S)/m;
+const HELM_TEMPLATE_COMMENT = /^# Source: (.*\S)/m;
 
 /** Of a file with a merge conflict, the objects that either branch had. */
 export function builtObjectsIn({ path, text }: TextFile): BuiltObject[] {
   const [ours = [], theirs = []] = sidesOf(text).map((side = '') =>
     filledDocuments({ path, text: side }).flatMap((document) => {
-      const template = HELM_SOURCE.exec(document.text)?.[1];
+      const template = HELM_TEMPLATE_COMMENT.exec(document.text)?.[1];
       return objectsOfDocument(document).map((object) => ({
         ...object,
         template,

@@ -10,7 +10,7 @@ import { type OutputFolder, sourceFolderOf } from '../output/io/folder.js';
 import { type Applied, appliersOf, describeApplier } from './appliers.js';
 import type { Contents } from './contents.js';
 import type { Repository } from './repository.js';
-import { stopTheRelease } from './unseen.js';
+import { howToStopHelmRelease } from './unseen.js';
 import type { Verdict } from './verdict.js';
 
 export const USUAL_OUT_DIR = 'rendered';
@@ -38,7 +38,7 @@ export function adviceOn(
 ): string[] {
   const { kind, name, top, folder } = applied;
   const who = `${target.name}: ${describeApplier(applied)} applies ${folder === target.folder ? 'it' : fromHere(folder)}.`;
-  if (kind === 'HelmRelease') return [`${who} ${stopTheRelease(name)}`];
+  if (kind === 'HelmRelease') return [`${who} ${howToStopHelmRelease(name)}`];
   if (diagnostics.some(isError)) return [`${who} kpark can't render it yet, so leave that as it is.`];
 
   const [isFlux, output] = [kind === 'Kustomization', outputFor(folder, outputs)];

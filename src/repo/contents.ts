@@ -8,7 +8,7 @@ import {
   isFile,
   isFolder,
   isInside,
-  isSamePlace,
+  isSameLocation,
   realLocation,
   upwardsFrom,
   withSlashes,
@@ -24,8 +24,8 @@ import { type BuildHost, type ChosenBuilder, chooseBuilder } from './build/choos
 import { eitherOf, excluding } from './discover/exclude.js';
 import { mentionsApp } from './discover/mentions.js';
 import { homeOf, projectFolders } from './discover/state-choice.js';
+import { readHelmReleaseCharts } from './helm-release-charts.js';
 import type { Readings, StateFile } from './readings.js';
-import { readReleaseCharts } from './release-charts.js';
 import type { Target } from './target.js';
 
 export interface ContentsOptions {
@@ -131,7 +131,7 @@ export async function readContents(
   // A host that doesn't trust the repository builds nothing but the target.
   const { charts = {}, warnings = [] } = host
     ? {}
-    : await readReleaseCharts(inventory, target.folder, readings);
+    : await readHelmReleaseCharts(inventory, target.folder, readings);
   return {
     target,
     stateFile,
@@ -173,7 +173,7 @@ export function stateFilesBelow({
     );
   return [...new Set(between)]
     .map((folder) => fromHere(join(folder, STATE_FILE)))
-    .filter((file) => isFile(file) && !isExcluded(file) && !isSamePlace(file, stateFile.path));
+    .filter((file) => isFile(file) && !isExcluded(file) && !isSameLocation(file, stateFile.path));
 }
 
 export function partialCheckout({ path, cause }: Hole, loss: string): Diagnostic {

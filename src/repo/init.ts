@@ -31,7 +31,7 @@ export async function readyRepository(
   const isWanted = arePathsNamed || outputs.length === 0;
   // What lies where the output goes is an earlier pipeline's, and no source.
   const targets = repository.targets().filter(({ folder }) => !isInside(USUAL_OUT_DIR, folder));
-  // A chart that a HelmRelease installs is stopped through the release.
+  // A chart that a HelmRelease installs is stopped through that HelmRelease.
   const isInstalled = (target: Target): boolean =>
     bypassesOf(repository, target).some(({ kind }) => kind === 'HelmRelease');
   const bare = targets.filter((each) => isWanted && each.stateFile.found === 'new' && !isInstalled(each));

@@ -6,7 +6,7 @@ import { asValue, attempt, Failure, fail } from '../base/diagnostics/diagnostic.
 import { memoized, once } from '../base/memo.js';
 import { groupBy, isPresent, sameData } from '../base/values.js';
 import { gitRoot } from '../disk/git.js';
-import { commonFolder, fromHere, isFolder, isInside, isSamePlace, realLocation } from '../disk/paths.js';
+import { commonFolder, fromHere, isFolder, isInside, isSameLocation, realLocation } from '../disk/paths.js';
 import { folderOf, isGlob } from '../disk/read/inputs.js';
 import { STDIN } from '../disk/read/text-file.js';
 import type { Exclusion } from '../disk/read/walk.js';
@@ -135,7 +135,7 @@ export class Repository {
       target.paths.length === 1 && this.options.deployed?.get(realLocation(target.paths[0] ?? ''));
     const rendered =
       output &&
-      isSamePlace(output.marker.stateFile ?? '', target.stateFile.path) &&
+      isSameLocation(output.marker.stateFile ?? '', target.stateFile.path) &&
       attempt(() => contentsOfOutput(target, output, this.readings, this.options));
     if (rendered && !(rendered instanceof Failure)) return rendered;
     return readContents(target, this.readings, this.options).catch(asValue);

@@ -4,7 +4,7 @@ import { type Diagnostic, warning } from '../base/diagnostics/diagnostic.js';
 import { listOf } from '../base/diagnostics/wording.js';
 import { textAt } from '../base/values.js';
 import { askGitNow } from '../disk/git.js';
-import { fromHere, isFolder, isInside, isSamePlace, realLocation } from '../disk/paths.js';
+import { fromHere, isFolder, isInside, isSameLocation, realLocation } from '../disk/paths.js';
 import { hasKustomization } from '../disk/read/folder-marks.js';
 import { BUILT_FILE } from '../disk/read/inputs.js';
 import { type OutputFolder, ownFiles } from '../output/io/folder.js';
@@ -49,7 +49,7 @@ function runsKpark({ kind, settings, top, folder }: Applied, target: Target, { t
   if (settings.plugin) return textAt(settings, ['plugin', 'name'])?.includes('kpark') ?? true;
   if (kustomization && runsStateFile(target.folder, kustomization)) return true;
   const isDiscovered =
-    isSamePlace(dirname(target.stateFile.path), folder) &&
+    isSameLocation(dirname(target.stateFile.path), folder) &&
     !(settings.helm ?? settings.kustomize ?? settings.directory);
   return isDiscovered && shows('ConfigManagementPlugin|argocd-cmp-server');
 }
@@ -70,14 +70,14 @@ export async function unseenByAppliers(
     const cause = `${describeApplier(applied)} applies ${fromHere(applied.folder)} ${how}, so a stop in this state file would not arrive`;
     const fix =
       applied.kind === 'HelmRelease'
-        ? stopTheRelease(applied.name)
+        ? howToStopHelmRelease(applied.name)
         : '"kpark init" prints the edit that sends it through kpark.';
     return warning('ignored-state-file', cause, fix, { file: target.stateFile.path });
   });
 }
 
-export function stopTheRelease(name: string): string {
-  return `Stop the release, with "kpark stop ${name} --kind HelmRelease".`;
+export function howToStopHelmRelease(name: string): string {
+  return `Stop the HelmRelease, with "kpark stop ${name} --kind HelmRelease".`;
 }
 
 /** A marker of version 1 doesn't name its source, so it may be any target's. */
@@ -86,7 +86,7 @@ function outputFilesOf({ folder, stateFile }: Target, outputs: readonly OutputFo
     .filter(
       ({ marker }) =>
         marker.version === 1 ||
-        (isSamePlace(marker.stateFile ?? '', stateFile.path) &&
+        (isSameLocation(marker.stateFile ?? '', stateFile.path) &&
           marker.sources?.some((source) => isInside(source, folder) || isInside(folder, source))),
     )
     .flatMap((output) => ownFiles(output.marker).map((name) => join(output.folder, name)));
@@ -110,8 +110,8 @@ export function unseenByOverlays(repository: Repository, { target, inputs, chart
   );
   for (const folder of family) for (const includer of includers.get(folder) ?? []) family.add(includer);
   const overlays = [...family]
-    .filter((folder) => !includers.has(folder) && !bases.some((base) => isSamePlace(base, folder)))
-    .filter((overlay) => !isSamePlace(nearestStateFile(overlay) ?? overlay, stateFile.path))
+    .filter((folder) => !includers.has(folder) && !bases.some((base) => isSameLocation(base, folder)))
+    .filter((overlay) => !isSameLocation(nearestStateFile(overlay) ?? overlay, stateFile.path))
     .map(fromHere);
   if (overlays.length === 0) return [];
 

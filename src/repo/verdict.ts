@@ -1,6 +1,6 @@
 // What a render makes of one target. `render`, `validate`, `list`, `plan` and the hosts all read this one answer.
 import { attempt, type Diagnostic, error, Failure, isError } from '../base/diagnostics/diagnostic.js';
-import { isInside, isSamePlace } from '../disk/paths.js';
+import { isInside, isSameLocation } from '../disk/paths.js';
 import { folderOf } from '../disk/read/inputs.js';
 import type { App } from '../kinds/app.js';
 import { type Decided, decideAll } from '../render/decide.js';
@@ -103,7 +103,7 @@ function appsOfOtherFolders(
   if (paths.length < 2 || (stateFile.found !== 'beside' && stateFile.found !== 'above')) return [];
   const isOutside = (path: string): boolean =>
     !isInside(homeOf(stateFile), path) &&
-    !isSamePlace(nearestStateFile(folderOf(path)) ?? path, stateFile.path);
+    !isSameLocation(nearestStateFile(folderOf(path)) ?? path, stateFile.path);
   const outside = new Set(inputs.filter(({ real }) => real && isOutside(real)).map(({ path }) => path));
   const fix = `Add -R to give each folder its own state file, or --state ${stateFile.path} if it is meant for all.`;
   return apps

@@ -34,7 +34,7 @@ export interface GivenNamespaces {
   /** Of manifests that name none. */
   readonly namespace?: string | undefined;
   /** Of the Helm release that the manifests are. */
-  readonly releaseNamespace?: string | undefined;
+  readonly helmNamespace?: string | undefined;
 }
 
 /** A glob or a selector, as the one rule that it becomes. */
@@ -62,12 +62,12 @@ const WHERE_TO_LOOK = '"kpark list -R" shows the apps; --path says where the man
 export function appsFoundIn(
   inventory: Inventory,
   state: DesiredState,
-  { namespace, releaseNamespace }: GivenNamespaces,
+  { namespace, helmNamespace }: GivenNamespaces,
 ): FoundApp[] {
   const noRules = withRules(state, []);
   return inventory.apps.map(({ kind, manifest: { data } }) => {
     const { identity, unruled } = standingOf(kind, data, noRules, namespace);
-    const namesNamespace = ![undefined, releaseNamespace].includes(namespaceOf(data));
+    const namesNamespace = ![undefined, helmNamespace].includes(namespaceOf(data));
     return { ...identity, kind: kind.name, unruled, namesNamespace };
   });
 }
@@ -143,11 +143,11 @@ function findNamed(term: Term, kinds: Choice['kinds'], candidates: readonly Foun
     const cause = `no ${nounFor(kinds, candidates)} is called "${describeRule(term)}"`;
     fail('unknown-app', cause, fixForName(term, namesakes, candidates));
   }
-  const places = new Set(found.map(qualifiedName));
-  if (places.size > 1) {
+  const fullNames = new Set(found.map(qualifiedName));
+  if (fullNames.size > 1) {
     fail(
       'unknown-namespace',
-      `"${name}" could be ${[...places].join(' or ')}`,
+      `"${name}" could be ${[...fullNames].join(' or ')}`,
       'Write NAMESPACE/NAME, or pass -n.',
     );
   }

@@ -8,5 +8,5 @@ await import('../repo/stop.property.test.js');
 await import('../repo/removal.test.js');
 await import('../repo/reading.test.js');
 await import('../repo/charts.test.js');
-await import('../repo/release-charts.test.js');
+await import('../repo/helm-release-charts.test.js');
 await import('../plan/moves.test.js');

@@ -39,7 +39,7 @@ export interface InputOptions extends WalkOptions {
   readonly statePath: string;
 }
 
-/** An input, and the path that its place in the output mirrors. */
+/** An input, and the path that its output file mirrors. */
 type Located = Omit<Input, 'outputPath'> & { readonly mirrors?: string };
 
 /** Reads files, folders, globs and `-`. Each file is read once, and a folder's files come in order of name. */

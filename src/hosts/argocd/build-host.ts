@@ -25,7 +25,7 @@ export function buildHost(root: string, env: NodeJS.ProcessEnv): BuildHost {
       fail('option-not-allowed', `the sidecar doesn't allow the kustomize option ${option}`, fix, { file });
     },
     // An Application outside Argo CD's own namespace is called namespace_name.
-    release: env.ARGOCD_APP_NAME?.split('_').at(-1) || undefined,
+    helmRelease: env.ARGOCD_APP_NAME?.split('_').at(-1) || undefined,
     apiVersions: env.KUBE_API_VERSIONS ? env.KUBE_API_VERSIONS.split(',') : undefined,
     kubeVersion: env.KUBE_VERSION?.replace(/\+$/, '') || undefined,
     // A chart's schema can refer to any file or URL.

@@ -48,7 +48,7 @@ export function affectedFolders(
   return affected;
 }
 
-/** A change to a chart is also one to each file with a release of that chart. */
+/** A change to a chart is also one to each file with a HelmRelease of that chart. */
 function withInstallers(files: readonly string[], repository: Repository): string[] {
   const charts = new Set([...new Set(files.flatMap(upwardsFrom))].filter(hasChartFile));
   const installers = [...charts].flatMap((chart) => appliersOf(repository.tree(), chart));

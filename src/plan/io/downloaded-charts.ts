@@ -12,7 +12,7 @@ const DECLARING_FILES = [CHART_FILE, 'Chart.lock', 'requirements.yaml', 'require
 const VERSION_SUFFIX = /-v?\d+(?:\.\d+.*)?\.tgz$/;
 const LOCAL = 'file://';
 
-/** Where a copy of the repository declares the dependency as a folder of its own, links that in the archive's place. */
+/** Where a copy of the repository declares the dependency as a folder of its own, links that folder instead of the archive. */
 export function linkLocalChart(archive: string, top: string): boolean {
   const path = join(top, archive);
   const repository = textAt(declarationsOf(path), [0, 'repository']);

@@ -69,7 +69,7 @@ export async function withVersions<T>(
   use: (versions: Versions) => Promise<T>,
 ): Promise<T> {
   const scratch = realLocation(onDisk('write', tmpdir(), () => mkdtempSync(join(tmpdir(), 'kpark-'))));
-  // A release's default name is its folder's, and the search for a state file ends at `.git`.
+  // A Helm release's default name is its folder's, and the search for a state file ends at `.git`.
   const [baseCopy, workCopy] = [join(scratch, 'base', basename(root)), join(scratch, 'work', basename(root))];
   for (const top of [baseCopy, workCopy]) mkdirSync(join(top, '.git'), { recursive: true });
   const env = { ...process.env, GIT_INDEX_FILE: join(scratch, 'index'), GIT_LFS_SKIP_SMUDGE: '1' };

@@ -21,7 +21,7 @@ const WAYS_TO_STATE = {
 export function argocdOverrides(folder: string, { readings, host, isExcluded }: BuildContext): Diagnostic[] {
   return readings.entriesOf(realLocation(folder)).flatMap(({ name }) => {
     const [isOverride, application] = OVERRIDE_FILE.exec(name) ?? [];
-    if (!isOverride || (application && host?.release && application !== host.release)) return [];
+    if (!isOverride || (application && host?.helmRelease && application !== host.helmRelease)) return [];
     const file = fromHere(join(folder, name));
     if (isExcluded(file)) return [];
     host?.confine(folder, name, file);

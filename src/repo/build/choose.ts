@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { type Diagnostic, error, fail, warning } from '../../base/diagnostics/diagnostic.js';
-import { fromHere, isInside, isSamePlace, realLocation, upwardsFrom } from '../../disk/paths.js';
+import { fromHere, isInside, isSameLocation, realLocation, upwardsFrom } from '../../disk/paths.js';
 import { hasChartFile, hasKustomization } from '../../disk/read/folder-marks.js';
 import type { Builder } from '../../disk/read/inputs.js';
 import { STATE_FILE } from '../../disk/read/state-file.js';
@@ -15,7 +15,7 @@ import type { BuildSettings } from '../../state/types.js';
 import { homeOf, type StateChoice } from '../discover/state-choice.js';
 import type { Readings } from '../readings.js';
 import { needsHelm } from './chart.js';
-import { buildChart, type ChartBuild, defaultRelease } from './helm.js';
+import { buildChart, type ChartBuild, defaultHelmRelease } from './helm.js';
 import { type Confine, type Kustomization, readKustomization, withBases } from './kustomization.js';
 import { buildKustomization, encryptedSources } from './kustomize.js';
 
@@ -27,7 +27,7 @@ export interface BuildHost {
   /** Fails if a link in the folder leads where it may not. */
   readonly confineLinks: (folder: string) => void;
   readonly allow: (options: NonNullable<BuildSettings['kustomize']>, stateFile: string) => void;
-  readonly release: string | undefined;
+  readonly helmRelease: string | undefined;
   readonly apiVersions: readonly string[] | undefined;
   readonly kubeVersion: string | undefined;
   readonly helmFlags: readonly string[];
@@ -63,17 +63,17 @@ export function chooseBuilder(folder: string, context: BuildContext): ChosenBuil
 }
 
 /** A path of `spec.source`, from the current folder. */
-function sourcePath(stateFile: StateChoice, path: string): string {
+function statedPath(stateFile: StateChoice, path: string): string {
   return isAbsolute(path) ? path : join(homeOf(stateFile), path);
 }
 
 function chartFor(folder: string, { settings, stateFile, host }: BuildContext): string | undefined {
-  const isOwn = stateFile.found === 'named' || isSamePlace(folder, homeOf(stateFile));
+  const isOwn = stateFile.found === 'named' || isSameLocation(folder, homeOf(stateFile));
   if (settings.helm?.chart !== undefined)
     host?.confine(homeOf(stateFile), settings.helm.chart, stateFile.path);
-  const chart = settings.helm?.chart === undefined ? folder : sourcePath(stateFile, settings.helm.chart);
+  const chart = settings.helm?.chart === undefined ? folder : statedPath(stateFile, settings.helm.chart);
 
-  if (settings.helm && hasChartFile(chart) && (isOwn || isSamePlace(folder, chart))) return chart;
+  if (settings.helm && hasChartFile(chart) && (isOwn || isSameLocation(folder, chart))) return chart;
   if (settings.helm && isOwn) {
     const fix = 'Set spec.source.helm.chart to the folder of the chart, from the state file.';
     fail('bad-source', `${JSON.stringify(fromHere(chart))} has no Chart.yaml`, fix, { file: stateFile.path });
@@ -86,18 +86,18 @@ function chartFor(folder: string, { settings, stateFile, host }: BuildContext): 
 function helm(folder: string, chart: string, context: BuildContext): ChosenBuilder {
   const { settings, stateFile, namespace, readings, host } = context;
   const isStated =
-    settings.helm?.chart === undefined || isSamePlace(chart, sourcePath(stateFile, settings.helm.chart));
+    settings.helm?.chart === undefined || isSameLocation(chart, statedPath(stateFile, settings.helm.chart));
   const stated = (isStated && settings.helm) || {};
-  const { release = host?.release, values: written = [] } = stated;
+  const { release: helmRelease = host?.helmRelease, values: written = [] } = stated;
   for (const file of written) host?.confine(homeOf(stateFile), file, stateFile.path);
   host?.confineLinks(chart);
-  const values = written.map((file) => sourcePath(stateFile, file));
-  if (!isSamePlace(folder, chart)) refuseManifestsBeside(folder, [chart, ...values], context);
+  const values = written.map((file) => statedPath(stateFile, file));
+  if (!isSameLocation(folder, chart)) refuseManifestsBeside(folder, [chart, ...values], context);
 
   const build: ChartBuild = {
     folder: chart,
-    release: release ?? defaultRelease(folder),
-    isReleaseGuessed: release === undefined,
+    helmRelease: helmRelease ?? defaultHelmRelease(folder),
+    isHelmReleaseGuessed: helmRelease === undefined,
     values,
     // Otherwise Helm would take one from the kubeconfig.
     namespace: namespace ?? 'default',
@@ -172,7 +172,7 @@ function stateFilesOfBases(
     const [file, kustomization] = [join(folder, STATE_FILE), byFolder.get(folder)];
     return (
       existsSync(file) &&
-      !isSamePlace(file, inUse.path) &&
+      !isSameLocation(file, inUse.path) &&
       !(kustomization && runsStateFile(folder, kustomization))
     );
   };

@@ -7,9 +7,9 @@ import { builderMessage } from './message.js';
 
 export interface ChartBuild {
   readonly folder: string;
-  readonly release: string;
-  /** Whether nobody stated the release. */
-  readonly isReleaseGuessed: boolean;
+  readonly helmRelease: string;
+  /** Whether nobody stated the Helm release's name. */
+  readonly isHelmReleaseGuessed: boolean;
   readonly values: readonly string[];
   readonly namespace: string;
   readonly apiVersions: readonly string[] | undefined;
@@ -18,16 +18,16 @@ export interface ChartBuild {
   readonly flags: readonly string[];
 }
 
-const RELEASE_NAME = /^[a-z\d](?:[a-z\d.-]{0,51}[a-z\d])?$/;
+const HELM_RELEASE_NAME = /^[a-z\d](?:[a-z\d.-]{0,51}[a-z\d])?$/;
 
 /** The target's folder, which is what an ApplicationSet most often names its Applications after. */
-export function defaultRelease(folder: string): string {
+export function defaultHelmRelease(folder: string): string {
   const name = basename(resolve(folder));
-  return RELEASE_NAME.test(name) ? name : 'release-name';
+  return HELM_RELEASE_NAME.test(name) ? name : 'release-name';
 }
 
 export async function buildChart(build: ChartBuild): Promise<string> {
-  const { folder: chart, release, values, namespace, apiVersions = [], kubeVersion, flags } = build;
+  const { folder: chart, helmRelease, values, namespace, apiVersions = [], kubeVersion, flags } = build;
   const ran = await runProgram('helm', [
     'template',
     '--include-crds',
@@ -39,7 +39,7 @@ export async function buildChart(build: ChartBuild): Promise<string> {
     // Helm reads this flag as a line of CSV, so a comma in a path would name a second file.
     ...values.map((file) => `--values="${resolve(file).replaceAll('"', '""')}"`),
     '--',
-    release,
+    helmRelease,
     // An absolute path can't be taken for a chart in a repository.
     resolve(chart),
   ]);

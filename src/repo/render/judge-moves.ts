@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt, Failure } from '../../base/diagnostics/diagnostic.js';
 import { sameData } from '../../base/values.js';
-import { fromHere, isFile, isSamePlace, realLocation } from '../../disk/paths.js';
+import { fromHere, isFile, isSameLocation, realLocation } from '../../disk/paths.js';
 import { readTextFile } from '../../disk/read/text-file.js';
 import { type OutputFolder, ownFiles } from '../../output/io/folder.js';
 import { markerIn, type Subfolder } from '../../output/io/out-dir.js';
@@ -48,7 +48,7 @@ export async function judgeMoves(
       const from = to.before.has(key) ? to : leavers.find((each) => each.key === key)?.side;
       const stop = from?.before.get(key);
       // A marker of version 1 doesn't name its state file.
-      if (!stop || !from?.stateFile || isSamePlace(from.stateFile, target.stateFile.path)) return [];
+      if (!stop || !from?.stateFile || isSameLocation(from.stateFile, target.stateFile.path)) return [];
       if (!losesStop(stop, decision.app, decided.state)) return [];
       const diagnostic = lostStop(decision.app, stop, fromHere(from.stateFile), target.stateFile.path);
       return [from, to].flatMap(({ subfolder }) => (subfolder ? { subfolder, diagnostic } : []));

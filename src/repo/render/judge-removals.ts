@@ -45,7 +45,7 @@ export interface Refusal {
 }
 
 /** With its absolute file in the output. */
-type Placed = OutputObject & { readonly file: string };
+type ObjectInFile = OutputObject & { readonly file: string };
 
 const OVERRULE = 'If it is meant to go, add --allow-removal.';
 
@@ -101,14 +101,14 @@ export async function judgeRemovals(
 /** To a GitOps tool, an object that moves out of what it applies is gone. */
 function unappliedMoves(
   { tree }: Repository,
-  before: readonly Placed[],
-  after: readonly Placed[],
+  before: readonly ObjectInFile[],
+  after: readonly ObjectInFile[],
 ): Refusal[] {
   const [was, is] = [groupBy(before, describeObject), groupBy(after, describeObject)];
-  const notIn = (others: readonly Placed[]) => (object: Placed) =>
+  const notIn = (others: readonly ObjectInFile[]) => (object: ObjectInFile) =>
     !others.some(({ file }) => file === object.file);
   return [...was].flatMap(([name, earlier]) => {
-    const later: Placed[] = is.get(name) ?? [];
+    const later: ObjectInFile[] = is.get(name) ?? [];
     const [left, arrived] = [earlier.find(notIn(later)), later.filter(notIn(earlier))];
     if (!left || !arrived[0] || arrived.some(({ file }) => mayBeApplied(tree(), file))) return [];
     return appliersOf(tree(), left.file).map((applied) => {
@@ -126,7 +126,7 @@ function unappliedMoves(
 function changingObjects(
   { outDir, earlier, outputs, kept }: OutDirChange,
   changes: readonly FileChange[],
-): [before: Placed[], after: Placed[]] {
+): [before: ObjectInFile[], after: ObjectInFile[]] {
   const actions = new Map(changes.map(({ path, action }) => [path, action]));
   const isReplaced = (file: string): boolean => actions.has(file) && actions.get(file) !== 'create';
   const filesIn = (folder: Subfolder): string[] =>
@@ -135,7 +135,7 @@ function changingObjects(
   const changing = [...new Set([...earlier.keys(), ...outputs.keys()])].filter((folder) =>
     [join(outDir, folder, MARKER), ...filesIn(folder)].some((file) => actions.has(file)),
   );
-  const objectsIn = (folder: Subfolder, text: TextFile, path: string): Placed[] => {
+  const objectsIn = (folder: Subfolder, text: TextFile, path: string): ObjectInFile[] => {
     const file = realLocation(path);
     return builtObjectsIn(text).map((object) => ({ ...object, folder, file }));
   };

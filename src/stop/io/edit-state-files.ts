@@ -144,11 +144,11 @@ function refuseOtherStateFile(apps: readonly App[], contents: Contents): void {
   }
 }
 
-/** A rule for an app that is named after the release would match nothing under another name. */
+/** A rule for an app that is named after the Helm release would match nothing under another name. */
 function guessedNames({ chart, target }: Contents, apps: readonly App[]): Diagnostic[] {
-  const app = chart?.isReleaseGuessed && apps.find(({ name }) => name.includes(chart.release));
+  const app = chart?.isHelmReleaseGuessed && apps.find(({ name }) => name.includes(chart.helmRelease));
   if (!app) return [];
-  const cause = `the name "${app.name}" may come from the Helm release's, which kpark took to be "${chart.release}"`;
+  const cause = `the name "${app.name}" may come from the Helm release's, which kpark took to be "${chart.helmRelease}"`;
   const fix = 'State it: put "source: {helm: {release: NAME}}" in the spec of the state file.';
   return [warning('unnamed-release', cause, fix, { file: target.stateFile.path })];
 }

@@ -12,7 +12,7 @@ import {
 import { listOf } from '../../base/diagnostics/wording.js';
 import { memoized } from '../../base/memo.js';
 import { groupBy } from '../../base/values.js';
-import { isFolder, isSamePlace, realLocation } from '../../disk/paths.js';
+import { isFolder, isSameLocation, realLocation } from '../../disk/paths.js';
 import { installsChart } from '../../kinds/all.js';
 import { sourceFolderOf } from '../../output/io/folder.js';
 import type { Switchable } from '../../output/io/outputs.js';
@@ -50,7 +50,7 @@ export async function locateApps(
   choice: Choice,
   arePathsNamed: boolean,
 ): Promise<LocatedApps> {
-  refuseIdleExclusions(sources);
+  refuseUnmatchedExclusions(sources);
   const deployed = new Map(
     [...byStateFile].flatMap(([stateFile, outputs]) =>
       outputs.flatMap((output) => {
@@ -138,7 +138,7 @@ export function manifestsOf({ target, inventory, namespace, chart }: Contents): 
   return {
     inventory,
     namespace,
-    releaseNamespace: chart?.namespace,
+    helmNamespace: chart?.namespace,
     // The current folder's state file may well have rules for the folders beside `--path`.
     sharesStateFile: target.sharesStateFile || target.stateFile.found === 'here',
   };
@@ -149,7 +149,7 @@ export const candidatesOf = memoized((contents: Contents): FoundApp[] =>
 );
 
 // After "stop --all --exclude prod", apps/prod must not be among the stopped.
-function refuseIdleExclusions({ paths, options: { exclude = [] }, tree }: Repository): void {
+function refuseUnmatchedExclusions({ paths, options: { exclude = [] }, tree }: Repository): void {
   const matchesFrom = (base: string, glob: string): boolean => {
     const matches = matching([glob], realLocation(base));
     const folders = [...tree().folders.values()];
@@ -172,7 +172,7 @@ async function wholeIfOneTarget(repository: Repository): Promise<Contents | Fail
   if (target instanceof Failure || found.some(isDeployedApart)) return undefined;
   const isPartOfWhole = ({ shape, folder, stateFile }: Target): boolean =>
     (shape === 'plain' || repository.roots().includes(folder)) &&
-    (stateFile.found === 'new' || isSamePlace(stateFile.path, target.stateFile.path));
+    (stateFile.found === 'new' || isSameLocation(stateFile.path, target.stateFile.path));
   // Each of several built folders is rendered apart.
   if (!found.every(isPartOfWhole) || found.filter(({ shape }) => shape !== 'plain').length > 1)
     return undefined;
@@ -202,25 +202,25 @@ function holdersOf(
   if (name !== undefined && !isGlob(name))
     return onlyHolder(name, all.some(isPreferred) ? all.filter(isPreferred) : all, repository);
 
-  const unplaced = all.filter(
+  const withoutNamespace = all.filter(
     (each) =>
       each.stateFile.state.source.namespace === undefined &&
       !isPreferred(each) &&
       candidatesOf(each).some((app) => isChosen(app) && !app.namesNamespace),
   );
-  if (!choice.namespace || all.length === 1 || unplaced.length === 0) return all;
-  const names = listOf(unplaced.map(({ target }) => target.name));
+  if (!choice.namespace || all.length === 1 || withoutNamespace.length === 0) return all;
+  const names = listOf(withoutNamespace.map(({ target }) => target.name));
   const cause = `-n can't tell whether these targets are deployed to "${choice.namespace}", since they name no namespace: ${names}`;
   return fail('several-targets', cause, 'Choose with --path, or give each its spec.source.namespace.');
 }
 
 function onlyHolder(name: string, holders: Contents[], repository: Repository): Contents[] {
   if (holders.length === 1) return holders;
-  // A release is often named as its chart's Service is, and only the release can be stopped.
+  // A HelmRelease is often named as its chart's Service is, and only the HelmRelease can be stopped.
   const seen = holders.filter((each) => !isInstalledChart(repository, each));
-  const isRelease = (each: Contents): boolean =>
+  const hasHelmRelease = (each: Contents): boolean =>
     candidatesOf(each).some((app) => installsChart(app) && app.name === name);
-  if (seen.length > 0 && seen.length < holders.length && seen.every(isRelease))
+  if (seen.length > 0 && seen.length < holders.length && seen.every(hasHelmRelease))
     return onlyHolder(name, seen, repository);
   const flags = holders.map(({ target }) => `--path ${target.name}`);
   return fail(

@@ -5,7 +5,7 @@ import { attempt, type Diagnostic, error, Failure } from '../../base/diagnostics
 import { qualifiedName } from '../../base/kube/object.js';
 import { memoized } from '../../base/memo.js';
 import { groupBy } from '../../base/values.js';
-import { isFolder, isInside, isSamePlace, realLocation } from '../../disk/paths.js';
+import { isFolder, isInside, isSameLocation, realLocation } from '../../disk/paths.js';
 import { STATE_FILE } from '../../disk/read/state-file.js';
 import { STDIN } from '../../disk/read/text-file.js';
 import type { Contents } from '../../repo/contents.js';
@@ -95,7 +95,7 @@ function othersGoverned(repository: Repository, holders: Holders): Target[] {
 function howToNarrow({ paths: [path = '.'], stateFile }: Target): string {
   if (lstatSync(stateFile.path, { throwIfNoEntry: false })?.isSymbolicLink())
     return `replace the link ${stateFile.path} with a file of its own`;
-  return isFolder(path) && !isSamePlace(path, homeOf(stateFile))
+  return isFolder(path) && !isSameLocation(path, homeOf(stateFile))
     ? `copy it to ${join(path, STATE_FILE)}, which then governs that folder alone. Leave in each file only the rules for its own apps, and mend any path in spec.source`
     : 'choose the apps by NAMESPACE/NAME, a glob or -l';
 }

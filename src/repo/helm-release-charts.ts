@@ -21,7 +21,7 @@ import type { Readings } from './readings.js';
  * A chart that fails to build stays unseen. That is worth a warning, unless it may only lack what Flux fetches: its
  * dependencies, or values from the cluster.
  */
-export async function readReleaseCharts(
+export async function readHelmReleaseCharts(
   { apps }: Inventory,
   folder: string,
   readings: Readings,
@@ -29,42 +29,45 @@ export async function readReleaseCharts(
   const charts = new Map<string, DataMap[]>();
   const warnings: Diagnostic[] = [];
   for (const { kind, manifest } of apps) {
-    const release = manifest.data;
-    const path = kind.chartPathOf?.(release);
+    const helmRelease = manifest.data;
+    const path = kind.chartPathOf?.(helmRelease);
     if (path === undefined) continue;
     const top = realLocation(gitRoot(folder) ?? '.');
-    const files = [path, ...listAt(release, ['spec', 'chart', 'spec', 'valuesFiles']).map(String)];
+    const files = [path, ...listAt(helmRelease, ['spec', 'chart', 'spec', 'valuesFiles']).map(String)];
     const [chart = top, ...values] = files.map((file) => realLocation(join(top, file)));
     if (![chart, ...values].every((each) => isInside(top, each)) || !hasChartFile(chart)) continue;
 
-    const built = await readings.build([chart, release], () => build(release, chart, values)).catch(asValue);
+    const built = await readings
+      .build([chart, helmRelease], () => build(helmRelease, chart, values))
+      .catch(asValue);
     if (!(built instanceof Failure))
-      charts.set(chartKeyOf(release), outlineOf(scan([{ path, text: built }])));
-    else if (!hasDependencies(chart) && !valueAt(release, ['spec', 'valuesFrom'])) {
-      const cause = `kpark can't see what calls the Services of "${nameOf(release)}": ${built.message}`;
-      const fix = 'Make "helm template" work on this chart, with the values of the release.';
+      charts.set(chartKeyOf(helmRelease), outlineOf(scan([{ path, text: built }])));
+    else if (!hasDependencies(chart) && !valueAt(helmRelease, ['spec', 'valuesFrom'])) {
+      const cause = `kpark can't see what calls the Services of "${nameOf(helmRelease)}": ${built.message}`;
+      const fix = 'Make "helm template" work on this chart, with the values of the HelmRelease.';
       warnings.push(warning('helm-failed', cause, fix, { file: fromHere(chart) }));
     }
   }
   return { charts: Object.fromEntries(charts), warnings };
 }
 
-async function build(release: DataMap, chart: string, valuesFiles: readonly string[]): Promise<string> {
-  const values = toYaml(mapAt(release, ['spec', 'values']));
+async function build(helmRelease: DataMap, chart: string, valuesFiles: readonly string[]): Promise<string> {
+  const values = toYaml(mapAt(helmRelease, ['spec', 'values']));
   // A chart that has nothing to do with Knative needs no Helm. Values can hold whole objects.
   const texts = [values, ...[...valuesFiles, ...pathsIn(chart)].map((file) => roughText(file))];
   if (!hasDependencies(chart) && !texts.some((text) => text.includes('knative.dev'))) return '';
 
-  const prefix = namespaceIn(release);
+  const prefix = namespaceIn(helmRelease);
   const scratch = await mkdtemp(join(tmpdir(), 'kpark-'));
   try {
     await writeFile(join(scratch, 'values.yaml'), values);
     return await buildChart({
       folder: fromHere(chart),
-      release: textAt(release, ['spec', 'releaseName']) ?? `${prefix ? `${prefix}-` : ''}${nameOf(release)}`,
-      isReleaseGuessed: false,
+      helmRelease:
+        textAt(helmRelease, ['spec', 'releaseName']) ?? `${prefix ? `${prefix}-` : ''}${nameOf(helmRelease)}`,
+      isHelmReleaseGuessed: false,
       values: [...valuesFiles, join(scratch, 'values.yaml')],
-      namespace: prefix ?? namespaceOf(release) ?? 'default',
+      namespace: prefix ?? namespaceOf(helmRelease) ?? 'default',
       apiVersions: undefined,
       kubeVersion: undefined,
       flags: [],
