@@ -1,4 +1,4 @@
-// Fails if an import in src/ points the wrong way. docs/architecture.md says what each layer is for.
+// Fails if an import in src/ points the wrong way. docs/development/architecture.md says what each layer is for.
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 

@@ -6,7 +6,12 @@ import { parseState } from '../src/state/file/parse.js';
 import { bin, folder, root } from './support/cli.js';
 import { documentsOf, stateFile, stoppedApps } from './support/manifests.js';
 
-const PAGES = ['README.md', ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)];
+const PAGES = [
+  'README.md',
+  ...readdirSync(join(root, 'docs'), { recursive: true })
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
 /** The example that a page's commands are run in, if not the plain one. */
 const EXAMPLES = {
   'docs/argocd.md': 'argocd/example',
@@ -15,6 +20,12 @@ const EXAMPLES = {
   'docs/repositories.md': 'repository',
   'docs/pre-commit.md': 'flux',
   'docs/schedules.md': 'schedule',
+};
+/** What turns the example into the folder that a page starts from. */
+const BEFORE = {
+  'docs/tutorial.md': 'rm -rf .git ./*',
+  'docs/flux.md': `rm -r rendered apps/shop/kpark.yaml
+    perl -pi -e 's#./rendered/shop#./apps/shop#' clusters/production/shop.yaml`,
 };
 
 const read = (page) => readFileSync(join(root, page), 'utf8');
@@ -38,6 +49,7 @@ function shellFor(page) {
   let cwd = join(home, 'work');
   cpSync(join(root, 'integrations', EXAMPLES[page] ?? 'example'), cwd, { recursive: true });
   commitAll(cwd);
+  if (BEFORE[page]) execFileSync('sh', ['-ec', BEFORE[page]], { cwd });
   mkdirSync(join(home, 'node_modules/.bin'), { recursive: true });
   symlinkSync(root, join(home, 'node_modules/kpark'));
   symlinkSync(bin, join(home, 'node_modules/.bin/kpark'));
@@ -54,40 +66,84 @@ function shellFor(page) {
   };
 }
 
-const commandsOf = (page) =>
-  blocksOf(page, 'sh').flatMap((block) => block.replaceAll('\\\n', '').split(/ \|\s+| && |\n/));
-const isOurs = (command) => /^(\w+=\S+ +)*kpark |^cd (?!kpark)/.test(command);
+const isFile = (block) => block.startsWith('cat > ');
+const commandsIn = (block) =>
+  isFile(block) ? [block] : block.replaceAll('\\\n', '').split(/ \|\s+| && |\n/);
+const commandsOf = (page) => blocksOf(page, 'sh').flatMap(commandsIn);
+const isOurs = (command) => isFile(command) || /^(\w+=\S+ +)*kpark |^cd (?!kpark)/.test(command);
 
-test.each(pagesWith((page) => commandsOf(page).filter(isOurs)))(
-  'the commands of %s work in their order, with no warning',
-  (page, commands) => {
+function expectToWork(run, command) {
+  const { status, stdout } = run(command);
+  // These get as far as looking for the cluster, so their flags are right.
+  if (/kpark (status|reconcile|doctor|idle|setup autoscaler --apply)/.test(command))
+    expect(stdout, command).toContain('error[bad-kubeconfig]');
+  else expect(status, `${command}\n${stdout}`).toBe(0);
+  expect(stdout, command).not.toContain('warning[');
+}
+
+const transcriptOf = (run, block) =>
+  block
+    .match(/(?<=^\$ ).*/gm)
+    .map((command) => `$ ${command}\n${run(command).stdout}`)
+    .join('');
+
+const stepsOf = (page) =>
+  [...read(page).matchAll(/^```(sh|console)\n(.*?)^```/gms)]
+    .map(([, language, block]) => ({ language, block }))
+    .filter(({ language, block }) => language === 'console' || commandsIn(block).some(isOurs));
+
+test.each(pagesWith(stepsOf))(
+  'the commands of %s work in their order, and print what it shows',
+  (page, steps) => {
     const run = shellFor(page);
-    for (const command of commands) {
-      const { status, stdout } = run(command);
-      // These get as far as looking for the cluster, so their flags are right.
-      if (/kpark (status|reconcile|doctor|idle|setup autoscaler --apply)/.test(command))
-        expect(stdout, command).toContain('error[bad-kubeconfig]');
-      else expect(status, `${command}\n${stdout}`).toBe(0);
-      expect(stdout, command).not.toContain('warning[');
+    for (const { language, block } of steps) {
+      expect(block).not.toContain('warning[');
+      if (language === 'console') expect(transcriptOf(run, block)).toBe(block);
+      else for (const command of commandsIn(block).filter(isOurs)) expectToWork(run, command);
     }
   },
 );
 
-test("the README's first stop needs no state file, and passes validate --strict", () => {
-  const run = shellFor('README.md');
-  const stop = commandsOf('README.md').find((command) => command.startsWith('kpark stop'));
-  run('rm kpark.yaml night.yaml');
+test('a first stop that anyone wakes needs no state file, and passes validate --strict', () => {
+  const run = shellFor('docs/tutorial.md');
+  run(commandsOf('docs/tutorial.md').find(isFile));
 
-  expect(run(stop)).toMatchObject({ status: 0, stdout: expect.not.stringContaining('warning[') });
+  expectToWork(run, 'kpark stop hello --wake anyone');
   expect(run('kpark validate --strict').stdout).toBe('Valid.\n');
   const { apps } = JSON.parse(run('kpark render | kpark status -A --from - -o json').stdout);
-  expect(apps.filter(({ desired }) => desired === 'stopped')).toMatchObject([
-    { name: 'checkout', wake: 'anyone' },
-  ]);
+  expect(apps).toMatchObject([{ name: 'hello', desired: 'stopped', wake: 'anyone' }]);
+});
+
+test('the README shows every line that a stop changes', () => {
+  const [shown] = blocksOf('README.md', 'diff');
+  const { stdout } = shellFor('README.md')('kpark stop recommender && kpark diff');
+  expect(stdout).toContain(shown);
+  expect(stdout.replace(shown, '')).not.toMatch(/^[+-] /m);
+});
+
+/** The strings of a union type in the source. */
+const membersOf = (file, type) =>
+  read(file)
+    .split(`type ${type} =`)[1]
+    .split("';")[0]
+    .match(/(?<=\| ')[\w-]+/g);
+
+test('the reference explains every code once, and no other', () => {
+  const [, section] = read('docs/commands.md').split(/^## (?:Codes|The library)$/m);
+  const explained = section.match(/^\| `[^|]+/gm).flatMap((cell) => cell.match(/[a-z][a-z-]+/g));
+  expect(explained.sort()).toEqual(membersOf('src/base/diagnostics/codes.ts', 'Code').sort());
+});
+
+test.each([
+  ['src/kinds/live/cause.ts', 'StatusReason', ['docs/commands.md', 'docs/on-call.md']],
+  ['src/cluster/revisions/fates.ts', 'FateReason', ['docs/reconciler.md']],
+])('the manual names every reason of %s', (file, type, pages) => {
+  const text = pages.map(read).join('');
+  expect(membersOf(file, type).filter((reason) => !text.includes(`\`${reason}\``))).toEqual([]);
 });
 
 test("tested.md says of each other program's command whether a test runs it", () => {
-  const [, section] = read('docs/tested.md').split('| Other commands |');
+  const [, section] = read('docs/development/tested.md').split('| Other commands |');
   const unlisted = PAGES.flatMap(commandsOf)
     .filter((command) => !isOurs(command))
     .map((command) => /^(?:\w+=\S+ +)*([a-z-]+ [a-z]+)/.exec(command)?.[1])
@@ -95,20 +151,9 @@ test("tested.md says of each other program's command whether a test runs it", ()
   expect(unlisted).toEqual([]);
 });
 
-test.each(pagesWith((page) => blocksOf(page, 'console')))(
-  '%s shows what is really printed',
-  (page, blocks) => {
-    const run = shellFor(page);
-    for (const block of blocks) {
-      const commands = block.match(/(?<=^\$ ).*/gm);
-      expect(commands.map((command) => `$ ${command}\n${run(command).stdout}`).join('')).toBe(block);
-    }
-  },
-);
-
 const stateFilesOf = (page) =>
   blocksOf(page, 'yaml').flatMap((block) => {
-    if (/^- (name|selector):/.test(block)) return stateFile(documentsOf(block));
+    if (/^- ({ )?(name|selector|kind):/.test(block)) return stateFile(documentsOf(block));
     return block.includes('DesiredState') ? block : [];
   });
 
@@ -133,7 +178,7 @@ describe('links', () => {
           .replaceAll(' ', '-'),
       );
 
-  test.each(PAGES)('in %s lead somewhere', (page) => {
+  test.each([...PAGES, 'CHANGELOG.md'])('in %s lead somewhere', (page) => {
     for (const [link, path, anchor] of read(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)) {
       const target = path ? join(dirname(page), path) : page;
       expect(existsSync(join(root, target)), link).toBe(true);

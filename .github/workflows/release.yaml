@@ -1,4 +1,4 @@
-# Pushing the tag vVERSION publishes a release. docs/install.md says what the repository needs first.
+# Pushing the tag vVERSION publishes a release. docs/development/releasing.md says what the repository needs first.
 name: Release
 
 on:

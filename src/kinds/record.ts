@@ -1,4 +1,4 @@
-// The content of the `kpark.dev/restore` annotation. Its format is in docs/formats.md.
+// The content of the `kpark.dev/restore` annotation. Its format is in docs/development/formats.md.
 import {
   type Data,
   type DataMap,

@@ -36,7 +36,7 @@ test("the page's patch adds the flag to the Kustomization that installs Knative,
     configMap('config-autoscaler', { 'max-scale': '10' }),
     configMap('config-gc', { 'min-non-active-revisions': '5' }),
   ];
-  const [patched] = documentsOf(blockOf('docs/flux.md', 'allow-zero-initial-scale:'));
+  const [patched] = documentsOf(blockOf('docs/flux.md', 'patches:'));
   const cwd = folder({
     [`${patched.spec.path}/serving-core.yaml`]: installation.map((object) => stringify(object)).join('---\n'),
     'before.yaml': stringify({ ...patched, spec: { ...patched.spec, patches: undefined } }),

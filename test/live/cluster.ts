@@ -9,7 +9,9 @@ import { folder, kpark } from '../support/cli.js';
 
 const { KPARK_LIVE_KUBECONFIG: kubeconfig, KPARK_LIVE_CONTEXT: context, KPARK_LIVE_IMAGE } = process.env;
 if (!kubeconfig || !context || !KPARK_LIVE_IMAGE) {
-  throw new Error('Set KPARK_LIVE_KUBECONFIG, KPARK_LIVE_CONTEXT and KPARK_LIVE_IMAGE: see docs/tested.md.');
+  throw new Error(
+    'Set KPARK_LIVE_KUBECONFIG, KPARK_LIVE_CONTEXT and KPARK_LIVE_IMAGE: see docs/development/tested.md.',
+  );
 }
 
 export const image = KPARK_LIVE_IMAGE;

@@ -13,7 +13,7 @@ import { kubectl } from './cluster.js';
 vi.setConfig({ testTimeout: 20 * 60_000 });
 
 export function setting(name) {
-  if (!process.env[name]) throw new Error(`Set ${name}: see docs/tested.md.`);
+  if (!process.env[name]) throw new Error(`Set ${name}: see docs/development/tested.md.`);
   return process.env[name];
 }
 

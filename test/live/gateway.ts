@@ -5,7 +5,7 @@ import { eventually } from '../cluster/running.js';
 import { namespace } from './cluster.js';
 
 const { KPARK_LIVE_GATEWAY: gateway } = process.env;
-if (!gateway) throw new Error('Set KPARK_LIVE_GATEWAY: see docs/tested.md.');
+if (!gateway) throw new Error('Set KPARK_LIVE_GATEWAY: see docs/development/tested.md.');
 
 export const privateHost = (name) => `${name}.${namespace}.svc.cluster.local`;
 

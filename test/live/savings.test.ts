@@ -7,7 +7,7 @@ import { get, image, kubectl, namespace, render, run, start } from './cluster.js
 import { privateHost, request } from './gateway.js';
 
 const { KPARK_LIVE_AUTOSCALER: autoscaler } = process.env;
-if (!autoscaler) throw new Error('Set KPARK_LIVE_AUTOSCALER: see docs/tested.md.');
+if (!autoscaler) throw new Error('Set KPARK_LIVE_AUTOSCALER: see docs/development/tested.md.');
 
 const [MINUTE, HOUR] = [60_000, 3_600_000];
 const PODS = 3;

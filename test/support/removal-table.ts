@@ -1,4 +1,4 @@
-// The table of "Nothing leaves the output unasked" in docs/repositories.md, applied to two models.
+// The table of "Removals" in docs/development/methods.md, applied to two models.
 import { filesOf } from './repository-files.js';
 import {
   build,

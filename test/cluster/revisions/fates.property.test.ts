@@ -83,7 +83,7 @@ function objectsOf(app, place) {
   ];
 }
 
-/** The rules of docs/cluster.md, stated on the traits, so that they share no code with kpark. */
+/** The rules of docs/reconciler.md, stated on the traits, so that they share no code with kpark. */
 function isProtected(app, number) {
   const { routing, owner, noGc } = app.revisions[number - 1];
   const settled =
