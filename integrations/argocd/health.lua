@@ -5,11 +5,19 @@ local status = obj.status or {}
 local labels = obj.metadata.labels or {}
 local stopped = labels["flyte.org/app-stopped"] == "true"
 
--- "wake: anyone" sets no label. It leaves a min-scale of 0 on the template, beside a mark of kpark's.
-local function hasNoWarmPods()
+-- "wake: anyone" sets no label. It lowers the template's min-scale, beside a mark of kpark's.
+local function describeServing()
   local annotations = (((obj.spec or {}).template or {}).metadata or {}).annotations or {}
   local minScale = annotations["autoscaling.knative.dev/min-scale"] or annotations["autoscaling.knative.dev/minScale"]
-  return minScale == "0" and (annotations["kpark.dev/restore"] or annotations["kpark.dev/stopped-with"])
+  local record = annotations["kpark.dev/restore"]
+  if minScale == "0" and (record or annotations["kpark.dev/stopped-with"]) then
+    return "No warm pods: a request wakes it"
+  end
+  -- A running app's "scale" has a record of version 1. Argo CD loads no string library, so "<" tests the prefix.
+  if minScale and record and '{"v":2' < record and record < '{"v":3' then
+    return "Stopped, with " .. minScale .. (minScale == "1" and " warm pod" or " warm pods")
+  end
+  return "Running"
 end
 
 local function findReady()
@@ -48,4 +56,4 @@ if status.latestCreatedRevisionName ~= status.latestReadyRevisionName then
 end
 
 -- Not Suspended, which would hold back PostSync hooks and later waves for as long as the app is stopped.
-return { status = "Healthy", message = stopped and "Stopped" or hasNoWarmPods() and "No warm pods: a request wakes it" or "Running" }
+return { status = "Healthy", message = stopped and "Stopped" or describeServing() }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { render } from '../../src/render/library.js';
 import { OPEN_STOP } from '../cluster/objects.js';
 import { root } from '../support/cli.js';
 import { healthOf, install } from './support/argocd-installation.js';
@@ -47,6 +48,22 @@ describe("Argo CD's CLI, given the health check for a Knative Service", () => {
     const service = recorded('running-idle');
     service.spec.template.metadata = { annotations: OPEN_STOP };
     expect(healthOf(service)).toEqual(['Healthy', 'No warm pods: a request wakes it']);
+  });
+
+  test.each([
+    ['state: stopped, wake: anyone, warm: 1', 'Stopped, with 1 warm pod'],
+    ['state: stopped, wake: anyone, warm: 2', 'Stopped, with 2 warm pods'],
+    ['state: running, scale: {min: 2}', 'Running'],
+  ])('says of a Service rendered with "%s": %s', (rule, message) => {
+    const service = recorded('running');
+    service.spec.template.metadata = { annotations: { 'autoscaling.knative.dev/min-scale': '4' } };
+    const state = `{apiVersion: kpark.dev/v1, kind: DesiredState, spec: {apps: [{name: "*", ${rule}}]}}`;
+    const { files } = render([{ path: 'app.json', text: JSON.stringify(service) }], {
+      path: 'kpark.yaml',
+      text: state,
+    });
+
+    expect(healthOf(JSON.parse(files[0].text))).toEqual(['Healthy', message]);
   });
 
   test('finds a Service with no status yet Progressing', () => {
