@@ -11,7 +11,9 @@ import { addRender } from './commands/render.js';
 import { addStopAndStart } from './commands/stop-start.js';
 import { addTick } from './commands/tick.js';
 import { addValidate } from './commands/validate.js';
-import { addHostCommands } from './hosts/commands.js';
+import { addArgoCdCommand } from './hosts/argocd.js';
+import { addFnCommand } from './hosts/fn.js';
+import { addPreCommitCommand } from './hosts/pre-commit.js';
 import { addIdle } from './idle/command.js';
 import { EXIT, printDiagnostics } from './output.js';
 
@@ -37,7 +39,9 @@ function createProgram(): Command {
     addIdle,
     addSetup,
     addCompletion,
-    addHostCommands,
+    addFnCommand,
+    addArgoCdCommand,
+    addPreCommitCommand,
   ];
   for (const add of commands) add(program);
   return program;

@@ -136,9 +136,8 @@ function settingsAddedByKpark(kind: AppKind, object: DataMap, source: DataMap): 
 
 function withFallbacks(wish: Wish, weaker: Settings): Settings {
   return SETTING_PATHS.filter(([field]) => field !== 'state').reduce(
-    (settings, path) => {
-      return withValue(settings, path, valueAt(settings, path) ?? valueAt(weaker as DataMap, path));
-    },
+    (settings, path) =>
+      withValue(settings, path, valueAt(settings, path) ?? valueAt(weaker as DataMap, path)),
     wish as object as DataMap,
   );
 }

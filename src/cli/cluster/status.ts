@@ -1,10 +1,9 @@
 import { distinct, fail, isError } from '../../base/diagnostics/diagnostic.js';
-import { formatRequests } from '../../base/kube/resource-requests.js';
 import { readFleet, readFleetPage } from '../../cluster/api/read.js';
 import { readSavedFleet } from '../../cluster/api/saved-list.js';
 import type { Client } from '../../cluster/api/transport/client.js';
 import { followFleet } from '../../cluster/api/watch.js';
-import { coversKind, type Paging } from '../../cluster/fleet/scope.js';
+import type { Paging } from '../../cluster/fleet/scope.js';
 import { type AppChange, changesSince, type Sightings, touchesPhases } from '../../cluster/status/changes.js';
 import { type DeclaringTarget, declaredApps } from '../../cluster/status/declared-apps.js';
 import {
@@ -23,21 +22,19 @@ import {
   requireChosenKinds,
   withKinds,
 } from '../../cluster/status/question.js';
-import type { Report } from '../../cluster/status/report.js';
-import { isModelKind, MODEL_KINDS } from '../../kinds/kserve/model.js';
+import { isModelKind } from '../../kinds/kserve/model.js';
 import { judgeApps } from '../../repo/list.js';
 import { isRendered } from '../../repo/target.js';
 import { isInstalledChart } from '../../repo/unseen.js';
-import { describeUpcoming } from '../../state/calendar/forecast.js';
 import { overdueTicks } from '../../state/calendar/overdue.js';
-import { formatTime } from '../../state/calendar/time.js';
 import type { AppKindName } from '../../state/types.js';
 import { openRepository } from '../input-flags.js';
 import { EXIT, type Format, note, print, printDiagnostics, printReport } from '../output.js';
 import { foldedTable, type Rows } from '../table.js';
-import { type Columns, eventPrinter, showWaiting, tableOf } from './columns.js';
+import { eventPrinter, showWaiting, tableOf } from './columns.js';
 import { type Options, questionOf } from './options.js';
 import { withCluster } from './session.js';
+import { statusColumns } from './status-columns.js';
 import { stateFileFor } from './wait-state.js';
 
 const WATCH_HEARTBEAT = 60_000;
@@ -197,46 +194,4 @@ function show(
   else if (apps.length === 0)
     note(phase ? `No app${where} is ${phase.join(' or ')}.` : `No apps found${where}.`);
   return EXIT.done;
-}
-
-type Column = readonly [heading: string, cell: (report: Report) => string | undefined, isShown?: boolean];
-
-function statusColumns({ scope, declared }: Question, wide: boolean, hasModel = false): Columns<Report> {
-  const all: readonly Column[] = [
-    ['TARGET', ({ status }) => status.target, declared !== undefined],
-    ['NAMESPACE', ({ status }) => status.namespace, scope.namespace === undefined || declared !== undefined],
-    ['KIND', ({ status }) => status.kind, hasModel || MODEL_KINDS.some((kind) => coversKind(scope, kind))],
-    ['NAME', ({ status }) => status.name],
-    ['DESIRED', ({ status }) => status.desired],
-    ['PHASE', ({ status }) => status.phase],
-    ['SINCE', ({ since }) => (since === undefined ? undefined : formatTime(since)), wide],
-    ['WAKE', ({ status }) => status.wake, wide],
-    ['PODS', ({ status: { pods } }) => (pods ? `${pods.ready}/${pods.total}` : '?')],
-    [
-      'REQUESTS',
-      ({ status, resources }) => (status.pods ? resources && formatRequests(resources) : '?'),
-      wide,
-    ],
-    ['NEXT', ({ status: { next } }) => (next ? describeUpcoming(next) : undefined), declared !== undefined],
-    ['REVISION', trafficCell, wide || !declared],
-    ['URL', ({ status }) => status.url ?? undefined, wide || !declared],
-    [
-      'MESSAGE',
-      ({ status: { message, desiredReason } }) =>
-        desiredReason ? `${message}; reason: ${desiredReason}` : message,
-    ],
-  ];
-  const shown = all.filter(([, , isShown = true]) => isShown);
-  return {
-    heading: shown.map(([heading]) => heading),
-    row: (report) => shown.map(([, cell]) => cell(report) || '-'),
-  };
-}
-
-function trafficCell({ status }: Report): string {
-  const shares = new Map<string, number>();
-  for (const { revision, percent } of status.traffic) {
-    if (percent > 0) shares.set(revision, (shares.get(revision) ?? 0) + percent);
-  }
-  return [...shares].map(([name, share]) => (shares.size > 1 ? `${name}=${share}%` : name)).join(',');
 }

@@ -1,13 +1,14 @@
 import type { Command } from 'commander';
 import { fail, isError } from '../../base/diagnostics/diagnostic.js';
 import { readTextFile, STDIN } from '../../disk/read/text-file.js';
+import { namespaceOption } from '../input-flags.js';
 import { EXIT, examples, print, printDiagnostics } from '../output.js';
 
 export function addFnCommand(program: Command): void {
   program
     .command('fn')
     .description('Run as a KRM function, with the state file as its functionConfig')
-    .option('-n, --namespace <name>', 'the namespace of manifests that name none')
+    .addOption(namespaceOption())
     .addHelpText(
       'after',
       examples('kustomize build --enable-alpha-plugins --enable-exec .', 'kpark fn < resource-list.yaml'),

@@ -2,9 +2,9 @@
 
 import { LABEL } from '../../base/knative/names.js';
 import type { DataMap } from '../../base/values.js';
+import { PARENT_KINDS } from '../../kinds/all.js';
 import { HELM_RELEASE_API, HELM_RELEASE_KIND, readHelmRelease } from '../../kinds/helm-release/live.js';
 import type { ParentKind } from '../../kinds/live/facts.js';
-import { PARENT_KINDS } from '../../kinds/live/parents.js';
 import type { AppKindName, ParentKindName } from '../../state/types.js';
 import { readDomainMapping } from '../fleet/domain-mapping.js';
 import type { OptionalKind } from '../fleet/fleet.js';

@@ -3,9 +3,9 @@
 import { SERVING_GROUP } from '../../base/knative/names.js';
 import { groupOf, typeOf } from '../../base/kube/object.js';
 import { type DataMap, isPresent } from '../../base/values.js';
+import { PARENT_KINDS } from '../../kinds/all.js';
 import { HELM_RELEASE } from '../../kinds/helm-release/kind.js';
 import { type LiveHelmRelease, readHelmRelease } from '../../kinds/helm-release/live.js';
-import { PARENT_KINDS } from '../../kinds/live/parents.js';
 import { type DomainMapping, readDomainMapping } from './domain-mapping.js';
 import { type Parent, type ParentPod, readParent, readParentPod } from './parent.js';
 import { type Pod, readPod } from './pod.js';

@@ -20,12 +20,12 @@ export function formatMetrics({ reports, watchesAreUp, deletions, failures }: Re
     reports?.filter(({ status }) => status.phase === phase).length ?? 0,
     { phase },
   ];
-  const oneForEach = (holds: (report: Report) => boolean): Sample[] =>
-    (reports ?? []).filter(holds).map(({ status }) => [1, labelsOf(status)]);
+  const oneForEach = (applies: (report: Report) => boolean): Sample[] =>
+    (reports ?? []).filter(applies).map(({ status }) => [1, appLabelsOf(status)]);
   const unfinished = oneForEach(
     (each) => each.status.desired === 'stopped' && stopOutlook(each) !== 'reached',
   );
-  const failed = oneForEach(hasFailedStart);
+  const failedStarts = oneForEach(hasFailedStart);
   const sealed = oneForEach(({ status }) => status.wake === 'never');
   return [
     metric('kpark_apps', 'gauge', 'Knative Services in each phase.', reports ? PHASES.map(inPhase) : []),
@@ -39,7 +39,7 @@ export function formatMetrics({ reports, watchesAreUp, deletions, failures }: Re
       'kpark_failed_start',
       'gauge',
       '1 for each app that was stopped, should run, and is failing.',
-      failed,
+      failedStarts,
     ),
     metric('kpark_sealed', 'gauge', '1 for each app that no request wakes.', sealed),
     metric(
@@ -70,12 +70,12 @@ function freedBy({ status, app }: Report): Sample[] {
   const { cpu, memory, gpu } = app.service.podRequests;
   return Object.entries({ pods: 1, cpu, memory, gpu }).map(([resource, each]) => [
     Number((pods * each).toFixed(3)),
-    { ...labelsOf(status), resource },
+    { ...appLabelsOf(status), resource },
   ]);
 }
 
 // A scrape adds labels called `namespace` and `service`, which would push these aside.
-function labelsOf({ namespace, name }: Report['status']): Record<string, string> {
+function appLabelsOf({ namespace, name }: Report['status']): Record<string, string> {
   return { app_namespace: namespace, app_name: name };
 }
 

@@ -9,29 +9,29 @@ import { revisionsThatWorked } from './worked.js';
 
 type RetentionReason = 'holds-pods' | 'superseded' | KeepReason;
 type KeepReason = 'app-running' | 'earlier-release' | 'within-keep' | 'bad-keep-label';
+type Revisions = ReadonlySet<Revision>;
 
 /** Gives the fate of each Revision that nothing protects. */
 export function retention(
   app: LiveApp,
   unprotected: readonly Revision[],
 ): (revision: Revision) => RetentionReason {
-  const { labels, stopped } = app.service;
   const podOwners = new Set(notTerminating(app.pods).map(({ revision }) => revision));
-  const withPods = new Set(unprotected.filter(({ name }) => stopped && podOwners.has(name)));
-  const keeping = (kept: readonly Revision[], reason: KeepReason) => (revision: Revision) =>
+  const withPods = new Set(unprotected.filter(({ name }) => app.service.stopped && podOwners.has(name)));
+  const [kept, reason] = keptOf(app, new Set(unprotected), withPods);
+  return (revision) =>
     kept.includes(revision) ? reason : withPods.has(revision) ? 'holds-pods' : 'superseded';
+}
 
+function keptOf(app: LiveApp, unprotected: Revisions, withPods: Revisions): [Revision[], KeepReason] {
+  const { labels, stopped } = app.service;
+  if (unprotected.size === 0) return [[], 'app-running'];
   if (labels[LABEL.keepRevisions] === undefined)
-    return stopped && unprotected.length > 0
-      ? keeping(earlierReleases(app), 'earlier-release')
-      : () => 'app-running';
+    return stopped ? [earlierReleases(app), 'earlier-release'] : [[...unprotected], 'app-running'];
   const limit = textAt(labels, [LABEL.keepRevisions]) ?? '';
-  const within = (count: number): Revision[] => withinKeep(app, new Set(unprotected), withPods, count);
-  if (/^\d+$/.test(limit)) return keeping(within(Number(limit)), 'within-keep');
-  return keeping(
-    [...within(Infinity), ...unprotected.filter((each) => !withPods.has(each))],
-    'bad-keep-label',
-  );
+  if (/^\d+$/.test(limit)) return [withinKeep(app, unprotected, withPods, Number(limit)), 'within-keep'];
+  const withoutPods = [...unprotected].filter((each) => !withPods.has(each));
+  return [[...withinKeep(app, unprotected, withPods, Infinity), ...withoutPods], 'bad-keep-label'];
 }
 
 /** One Revision of each release that a start won't make again. Pods have no say, so two reconcilers choose alike. */
@@ -40,13 +40,8 @@ function earlierReleases(app: LiveApp): Revision[] {
   return firstOfEachRelease(bestFirst(app)).filter((revision) => !stop || !runsOnStart(stop, revision));
 }
 
-function withinKeep(
-  app: LiveApp,
-  unprotected: ReadonlySet<Revision>,
-  withPods: ReadonlySet<Revision>,
-  limit: number,
-): Revision[] {
-  if (limit === 0 || unprotected.size === 0) return [];
+function withinKeep(app: LiveApp, unprotected: Revisions, withPods: Revisions, limit: number): Revision[] {
+  if (limit === 0) return [];
   const worked = revisionsThatWorked(app);
   const ranked = bestFirst(app);
 

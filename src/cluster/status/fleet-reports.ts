@@ -82,7 +82,9 @@ function reportsOnDeclared(fleet: Fleet, scope: Scope, declared: readonly Declar
     if (partOf(each).helmReleases.length > 0) return [];
     const { kind, name, namespace = '', wish } = each.app;
     const id = { kind, name, namespace };
-    return [fleet.forbidden.some((each) => each === kind) ? hiddenApp(id) : missingApp(id, wish, fleet)];
+    return [
+      fleet.forbidden.some((forbidden) => forbidden === kind) ? hiddenApp(id) : missingApp(id, wish, fleet),
+    ];
   };
   return declared
     .flatMap((each) => {

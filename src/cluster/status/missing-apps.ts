@@ -1,6 +1,7 @@
 // Apps that the user or the state file names, and that the cluster lacks.
+
+import { PARENT_KINDS } from '../../kinds/all.js';
 import { HELM_RELEASE_KIND, shownAs } from '../../kinds/helm-release/live.js';
-import { PARENT_KINDS } from '../../kinds/live/parents.js';
 import { kindsOf } from '../../state/rules/kinds.js';
 import { wishFor } from '../../state/rules/wish.js';
 import type { AppKindName, Wish } from '../../state/types.js';

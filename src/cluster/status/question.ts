@@ -1,6 +1,6 @@
 import { type Diagnostic, error, Failure, warning } from '../../base/diagnostics/diagnostic.js';
+import { PARENT_KINDS } from '../../kinds/all.js';
 import { HELM_RELEASE_KIND, HELM_RELEASE_LABEL, shownAs } from '../../kinds/helm-release/live.js';
-import { PARENT_KINDS } from '../../kinds/live/parents.js';
 import { kindsOf } from '../../state/rules/kinds.js';
 import type { AppKindName, DesiredState } from '../../state/types.js';
 import type { Fleet } from '../fleet/fleet.js';

@@ -51,7 +51,7 @@ const REMARKS = {
     const routed = service.hasOpenStop || service.stopped ? undefined : routedRevisions(service);
     const names = namesOf(revisions.filter(({ name, lowered }) => lowered && routed?.has(name)));
     return names.length > 0
-      ? `${listOf(names)} keeps no warm pod until "kpark reconcile" restores its min-scale`
+      ? `${listOf(names)} keeps too few warm pods until "kpark reconcile" restores its min-scale`
       : undefined;
   },
 

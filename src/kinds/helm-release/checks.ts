@@ -11,6 +11,9 @@ const UPGRADE = ['spec', 'upgrade'] as const;
 const REMEDIATION = [...UPGRADE, 'remediation'] as const;
 const TARGET_NAMESPACE = ['spec', 'targetNamespace'] as const;
 
+export const SCALE_IT_DOWN =
+  "Scale it down in the release's values. To uninstall it, with all that it holds, make it absent.";
+
 export const CHECKS: readonly Check<AppDecision>[] = [
   whileStopped(function suspended({ manifest, source, app }) {
     if (valueAt(source, ['spec', 'suspend']) !== true) return [];
@@ -22,9 +25,7 @@ export const CHECKS: readonly Check<AppDecision>[] = [
     // Values from the cluster may turn a Service on.
     if (!chart || servicesIn(chart).length > 0 || valueAt(source, ['spec', 'valuesFrom'])) return [];
     const cause = `the chart of "${app.name}" has no Knative Service, so its stop stops nothing`;
-    const fix =
-      "Scale it down in the release's values. To uninstall it, with all that it holds, make it absent.";
-    return [warning('nothing-to-stop', cause, fix, manifest.place)];
+    return [warning('nothing-to-stop', cause, SCALE_IT_DOWN, manifest.place)];
   }),
 
   function missedByNamespace({ manifest, source, app, state }) {

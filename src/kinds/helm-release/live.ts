@@ -11,6 +11,7 @@ import type { Cause } from '../live/cause.js';
 import type { LiveKind } from '../live/facts.js';
 import { type Condition, conditionOf, labelOf } from '../live/fields.js';
 import { type Arrival, standingOf, unappliedSetting } from '../ownership.js';
+import { SCALE_IT_DOWN } from './checks.js';
 import { GROUP, HELM_RELEASE, POST_RENDERERS } from './kind.js';
 
 export const HELM_RELEASE_KIND = 'HelmRelease';
@@ -114,9 +115,7 @@ export function nothingToStop(helmRelease: LiveHelmRelease, state: DesiredState)
   if (settings?.state !== 'stopped' || !helmRelease.isObserved || helmRelease.ready.status !== 'True')
     return [];
   const cause = `${titleOf(helmRelease)} has no Knative Service in "${helmRelease.targetNamespace}", so its stop stops nothing`;
-  const fix =
-    "Scale it down in the release's values. To uninstall it, with all that it holds, make it absent.";
-  return [warning('nothing-to-stop', cause, fix)];
+  return [warning('nothing-to-stop', cause, SCALE_IT_DOWN)];
 }
 
 export function titleOf(helmRelease: HelmReleaseName): string {

@@ -30,7 +30,7 @@ import { recordOf } from '../ledger.js';
 import { missingName, shapeErrors } from '../shape.js';
 import { ASSIGNMENTS, SERVICE_LEDGER } from './ledger.js';
 import { hasScale } from './scale.js';
-import { canMerge, recordedPins } from './traffic.js';
+import { canMerge, olderPinsOf, recordedPins } from './traffic.js';
 
 const VALUE_PATHS = [...ASSIGNMENTS.flatMap(({ paths }) => paths), ...SCALE_PATHS.max];
 
@@ -61,7 +61,7 @@ export const CHECKS: readonly Check<AppDecision>[] = [
 
   function absentWithPins({ manifest, source, app }) {
     if (app.settings?.state !== 'absent') return [];
-    const pins = pinsOf(source).filter((pin) => pin !== templateName(source));
+    const pins = olderPinsOf(source);
     if (pins.length === 0) return [];
     const cause = `"${app.name}" pins traffic to ${pins.join(', ')}, which removing it would destroy for good`;
     const fix = 'Use "state: stopped", or remove the pins first.';

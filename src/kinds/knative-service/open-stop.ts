@@ -3,21 +3,14 @@
 import { warning } from '../../base/diagnostics/diagnostic.js';
 import { listOf } from '../../base/diagnostics/wording.js';
 import { LABEL } from '../../base/knative/names.js';
-import {
-  numberAt,
-  pinsIn,
-  SCALE_PATHS,
-  TEMPLATE_ANNOTATIONS,
-  TRAFFIC,
-  templateName,
-  trafficOf,
-} from '../../base/knative/service.js';
+import { numberAt, SCALE_PATHS, TEMPLATE_ANNOTATIONS, TRAFFIC } from '../../base/knative/service.js';
 import { label } from '../../base/kube/object.js';
 import { isPresent, valueAt } from '../../base/values.js';
 import type { AppDecision, Check } from '../kind.js';
 import { isOpenStop, minimumUnder, noRetention, OPEN_SCOPE } from '../open-stop.js';
 import { type Assignment, assignWished } from '../stop-rule.js';
 import { CLASS, usesHpa } from './stop-rules.js';
+import { olderPinsOf } from './traffic.js';
 
 // With no `initial-scale`, the stop's Revision has to start a pod, so Knative still holds a broken release back.
 export const NO_WARM_PODS: Assignment = {
@@ -48,7 +41,7 @@ export const KEEP_MAX_SCALE = assignWished(
 export const OPEN_STOP_CHECKS: readonly Check<AppDecision>[] = [
   function pinsKeepPods({ manifest, source, app }) {
     if (!app.settings || !isOpenStop(app.settings)) return [];
-    const pins = pinsIn(trafficOf(source)).filter((pin) => pin !== templateName(source));
+    const pins = olderPinsOf(source);
     if (pins.length === 0) return [];
     const cause = `"${app.name}" pins traffic to ${listOf(pins)}, and a pinned Revision keeps its warm pods under "wake: anyone"`;
     const fix = 'Remove the pins, or use another "wake", which moves all traffic to the template.';

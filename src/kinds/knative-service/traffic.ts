@@ -26,7 +26,12 @@ export function recordedPins(record: RestoreRecord): string[] {
   return pinsIn(recordedTraffic(record));
 }
 
-/** Not so after a rollback, during a canary, or where a placeholder hides the shares. */
+/** The Revisions that the traffic names, other than the template's own. */
+export function olderPinsOf(service: DataMap): string[] {
+  return pinsIn(trafficOf(service)).filter((pin) => pin !== templateName(service));
+}
+
+/** False after a rollback, during a canary, or where a placeholder hides the shares. */
 export function templateHasAllTraffic(service: DataMap): boolean {
   const traffic = trafficOf(service);
   const own = traffic.filter(({ revisionName }) => !revisionName || revisionName === templateName(service));

@@ -4,7 +4,7 @@ import type { Cause } from '../../../kinds/live/cause.js';
 import type { LiveParent } from '../../fleet/fleet.js';
 import type { Assessment } from '../phase.js';
 import { underOpenStop } from './running-service.js';
-import { UNCONFIRMED } from './stopped-service.js';
+import { leavingPods, UNCONFIRMED } from './stopped-service.js';
 
 export function assessParent(live: LiveParent): Assessment {
   const { state, wake } = live.parent.settings;
@@ -17,10 +17,10 @@ export function assessParent(live: LiveParent): Assessment {
 function whileStopped({ parent: { lag }, pods }: LiveParent): Assessment {
   if (lag) return { phase: lag.stuck ? 'degraded' : 'stopping', ...lag };
   if (!pods) return { phase: 'stopping', ...UNCONFIRMED };
-  if (pods.length === 0) return { phase: 'stopped', reason: 'no-pods', message: 'no pods' };
-  return pods.every(({ terminating }) => terminating)
-    ? { phase: 'stopping', reason: 'pods-terminating', message: `${count(pods.length, 'pod')} terminating` }
-    : { phase: 'stopping', reason: 'pods-remain', message: `${count(pods.length, 'pod')} left` };
+  const leaving = leavingPods(pods, count(pods.length, 'pod'));
+  return leaving
+    ? { phase: 'stopping', ...leaving }
+    : { phase: 'stopped', reason: 'no-pods', message: 'no pods' };
 }
 
 function whileRunning(live: LiveParent): Assessment {

@@ -5,7 +5,7 @@ import { isPrivate } from '../../../base/knative/service.js';
 import type { Cause } from '../../../kinds/live/cause.js';
 import { type LiveApp, revisionNamed } from '../../fleet/fleet.js';
 import { namesOf, notTerminating } from '../../fleet/identity.js';
-import type { Pod } from '../../fleet/pod.js';
+import type { Pod, PodFacts } from '../../fleet/pod.js';
 import type { Revision } from '../../fleet/revision.js';
 import { revisionsIn, routedRevisions, whyUnsettled } from '../../fleet/routing.js';
 import { keepsMappings, type Service } from '../../fleet/service.js';
@@ -27,7 +27,8 @@ export function assessStopped(app: LiveApp): Assessment {
   const obstacle = mappedDomains(app) ?? (unsettled ? undefined : obstacleOnceSettled(app));
   if (obstacle) return { phase: 'degraded', ...obstacle };
 
-  const remainder = unsettled ?? leavingRoutes(app) ?? leavingPods(app) ?? unseenKinds(app);
+  const remainder =
+    unsettled ?? leavingRoutes(app) ?? leavingPods(app.pods, describePods(app.pods)) ?? unseenKinds(app);
   if (remainder) return { phase: 'stopping', ...remainder };
   return { phase: 'stopped', reason: 'no-pods', message: 'no pods' };
 }
@@ -119,11 +120,11 @@ function leavingRoutes({ service, mappings }: LiveApp): Cause | undefined {
   return { reason: 'still-public', message: `Knative is removing the route for ${listOf(domains)}` };
 }
 
-function leavingPods({ pods }: LiveApp): Cause | undefined {
+export function leavingPods(pods: readonly PodFacts[], description: string): Cause | undefined {
   if (pods.length === 0) return undefined;
   return pods.every(({ terminating }) => terminating)
-    ? { reason: 'pods-terminating', message: `${describePods(pods)} terminating` }
-    : { reason: 'pods-remain', message: `${describePods(pods)} left` };
+    ? { reason: 'pods-terminating', message: `${description} terminating` }
+    : { reason: 'pods-remain', message: `${description} left` };
 }
 
 function unseenKinds({ unseen, service }: LiveApp): Cause | undefined {
