@@ -35,7 +35,7 @@ export interface Caveat {
   readonly text: string;
 }
 
-/** An object of the input, or of a release's chart, that leads requests or events to an app. */
+/** An object of the input, or of a HelmRelease's chart, that leads requests or events to an app. */
 export interface Caller {
   readonly kind: string;
   readonly name: string;
@@ -53,7 +53,7 @@ export interface Caller {
   readonly canDrop: boolean;
 }
 
-/** Whether its rule leaves it to callers inside the cluster, by a stop or by `visibility`. */
+/** Whether the app's rule says that only callers inside the cluster reach it, by a stop or by `visibility`. */
 export function isCalledPrivate({ state, wake, wish }: App): boolean {
   if (state === 'absent' || wake === 'never') return false;
   return wish?.visibility === 'cluster-local' || (wish?.state === 'stopped' && wake === 'in-cluster');
@@ -63,7 +63,7 @@ export function losesEvents({ role, fate, isCutOff }: Caller, { state, wake }: A
   return role === 'sender' && fate === 'kept' && (isCutOff || state === 'absent' || wake === 'never');
 }
 
-/** Another kind than Knative's is none of kpark's business until a rule matches it. */
+/** A Knative Service is always listed, and an app of another kind only once a rule matches it. */
 export function isShownUnasked({ kind, wish }: App): boolean {
   return kind === 'Service' || wish !== undefined;
 }

@@ -13,7 +13,7 @@ import { isOwnedBy, withOwner } from './ownership.js';
 import { missingName, shapeErrors } from './shape.js';
 import { type Assignment, assign } from './stop-rule.js';
 
-const SOURCES_GROUP = 'sources.knative.dev';
+const PAUSABLE_GROUP = 'sources.knative.dev';
 const EVENTING_GROUP = /^(?:.+\.)?(?:eventing|sources|messaging|flows)\.knative\.dev$/;
 const SCALER_CLASSES = ['autoscaling.eventing.knative.dev/class', 'autoscaling.knative.dev/class'].map(
   annotation,
@@ -29,7 +29,7 @@ const ANY_SENDER: FollowerKind = {
   advice: [wakesApp],
 };
 
-/** The first that covers a type counts. */
+/** An object is of the first of these kinds that covers its type. */
 export const EVENT_SENDERS: readonly FollowerKind[] = [
   // The offsets stay, so nothing is lost within the topic's retention.
   pausable('KafkaSource', { paths: [['spec', 'consumers']], value: 0 }, scaledByKeda),
@@ -53,7 +53,7 @@ function pausable(kind: string, pause: Assignment, ...checks: Check<FollowerDeci
   };
   return {
     ...ANY_SENDER,
-    covers: isType(SOURCES_GROUP, kind),
+    covers: isType(PAUSABLE_GROUP, kind),
     ledger,
     follow: (follower) =>
       obstacles(follower).length > 0 ? follower.manifest.data : follow(ledger, follower),

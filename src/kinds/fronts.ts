@@ -19,10 +19,10 @@ const byBackendRef = (ref: Data): Address | undefined =>
     ? { name: textAt(ref, ['name']) ?? '', namespace: textAt(ref, ['namespace']) }
     : undefined;
 
-// Such a route only steers requests that are inside the cluster already.
-const isMeshService = (route: DataMap): boolean =>
+// A route of the mesh only steers requests that are inside the cluster already.
+const isMeshVirtualService = (route: DataMap): boolean =>
   listAt(route, ['spec', 'gateways']).every((gateway) => gateway === 'mesh');
-const isMeshRoute = (route: DataMap): boolean => {
+const isMeshHttpRoute = (route: DataMap): boolean => {
   const parents = listAt(route, ['spec', 'parentRefs']);
   return parents.length > 0 && parents.every((parent) => textAt(parent, ['kind']) === 'Service');
 };
@@ -37,11 +37,11 @@ export const FRONTS: readonly FollowerKind[] = [
     ['spec traffic * configurationName', byName],
     ['spec traffic * revisionName', byRevision],
   ]),
-  front('networking.istio.io', 'VirtualService', isMeshService, [
+  front('networking.istio.io', 'VirtualService', isMeshVirtualService, [
     ['spec http * rewrite authority', byHost],
     ['spec http * route * destination host', byHost],
   ]),
-  front('gateway.networking.k8s.io', 'HTTPRoute', isMeshRoute, [
+  front('gateway.networking.k8s.io', 'HTTPRoute', isMeshHttpRoute, [
     ['spec rules * backendRefs *', byBackendRef],
     ['spec rules * filters * urlRewrite hostname', byHost],
   ]),

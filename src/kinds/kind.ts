@@ -37,7 +37,7 @@ export interface AppKind extends Kind {
   readonly settingsOf: (object: DataMap) => Settings;
   /** Fills in the defaults that depend on the source. */
   readonly withDefaults?: (source: DataMap, wish: Settings) => Settings;
-  /** Gives `source` itself if there is nothing to change. */
+  /** Changes `source` as the wish asks. Returns `source` itself if there is nothing to change. */
   readonly grant: (source: DataMap, wish: Settings) => DataMap;
   /** The names under which requests reach it. */
   readonly namesOf?: (source: DataMap) => readonly string[];
@@ -64,7 +64,7 @@ export interface AppKind extends Kind {
 }
 
 export interface WakeObstacle {
-  /** Ends the sentence "It has". */
+  /** What follows "no request would wake the app, since it has". */
   readonly cause: string;
   /** How to get rid of it, if there is a way. */
   readonly fix?: string;
@@ -106,7 +106,7 @@ export interface PrivateDestination extends Address {
   readonly kind?: string | undefined;
 }
 
-/** What every decision can see. */
+/** What the decision on any one object knows of the rest of the input. */
 export interface Surroundings {
   readonly state: DesiredState;
   /** The autoscaler's settings, as far as the input has them. */
@@ -119,7 +119,7 @@ export interface AppDecision extends Surroundings {
   readonly manifest: Manifest;
   /** The manifest without kpark's earlier changes. */
   readonly source: DataMap;
-  /** For a release whose chart kpark could read: what that chart makes. */
+  /** What a HelmRelease's chart makes, if kpark could read the chart. */
   readonly chart: readonly DataMap[] | undefined;
   readonly app: App;
   /** Undefined for an absent app. */

@@ -9,7 +9,7 @@ import { recordOf } from './ledger.js';
 import type { RestoreRecord } from './record.js';
 import type { Assignment, StopRule } from './stop-rule.js';
 
-/** The scope of an open stop's slots. They are its only mark, and a kpark that lacks them refuses the record. */
+/** The scope of an open stop's slots. Only they mark such a stop, and an older kpark refuses a record with them. */
 export const OPEN_SCOPE = 'anyone';
 
 export function isOpenStop({ state, wake }: Settings): boolean {

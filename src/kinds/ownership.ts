@@ -107,7 +107,7 @@ export function withOwner(object: DataMap, owner: string): DataMap {
   return withValue(object, MANAGED_BY, owner);
 }
 
-// Clearing another tool's stop adds no such label and leaves nothing to undo, so that object gets no owner.
+// Clearing another tool's stop adds no kpark.dev label and leaves nothing to undo, so that object gets no owner.
 function addsKparkLabel(granted: DataMap, source: DataMap): boolean {
   const before = labelsOf(source);
   return Object.entries(labelsOf(granted)).some(

@@ -55,9 +55,9 @@ function neverWoken(decision: AppDecision): Diagnostic[] {
 
 function warmIgnored({ app }: AppDecision): Diagnostic[] {
   const { warm, wake, rules } = app.wish ?? {};
-  const isRelease = app.kind === 'HelmRelease';
-  if (!warm || (wake === 'anyone' && !isRelease)) return [];
-  const [why, fix] = isRelease
+  const isHelmRelease = app.kind === 'HelmRelease';
+  if (!warm || (wake === 'anyone' && !isHelmRelease)) return [];
+  const [why, fix] = isHelmRelease
     ? ["a HelmRelease's patch can't read each Service's own minimum", `Put "warm: 0" in ${ruleOf(app)}.`]
     : [
         'it lacks "wake: anyone"',

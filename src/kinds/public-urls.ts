@@ -24,13 +24,13 @@ export function publicUrlFinder(apps: readonly App[], template: string | undefin
   };
   const known = apps.flatMap((app) => urlsOf(app).map((url) => ({ app, url })));
   const byHost = groupBy(known, ({ url }) => hostOf(url));
-  const unplaced = apps.filter(({ namespace }) => namespace === undefined);
+  const withoutNamespace = apps.filter(({ namespace }) => namespace === undefined);
 
   return (url) => {
     const certain = (byHost.get(hostOf(url)) ?? []).filter((own) => isBelow(url, own.url));
     if (certain.length > 0) return certain.map(({ app }) => app);
     // An app whose manifest names no namespace may be deployed to any that the URL could name.
-    return unplaced
+    return withoutNamespace
       .filter(({ addresses }) => addresses.some(({ name }) => url.includes(name)))
       .filter((app) =>
         namesIn(url).some((namespace) => urlsOf(app, namespace).some((own) => isBelow(url, own))),

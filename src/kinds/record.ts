@@ -22,7 +22,7 @@ export interface RestoreRecord {
   readonly wrote?: DataMap | undefined;
 }
 
-/** `reconcile` reads these on the cluster, so a placeholder in one has to be filled in. */
+/** `reconcile` reads these fields on the cluster, so their placeholders stay unescaped for Flux to fill in. */
 const NAME_FIELDS = new Set(['name', 'revisionName', 'configurationName', 'tag']);
 
 /** A value's name in the record: its key without the prefix, after the scope of its rule. */

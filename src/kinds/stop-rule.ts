@@ -33,7 +33,7 @@ export interface WishedRule extends StopRule {
 }
 
 export interface Assignment {
-  /** The value's place, under each of its spellings. */
+  /** The path to the value, in each of its spellings. */
   readonly paths: readonly KeyPath[];
   readonly value: Data;
   readonly when?: StopRule['when'];

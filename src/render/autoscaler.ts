@@ -1,4 +1,4 @@
-// What a render does about the autoscaler flag where its input has no place to set it.
+// What a render does about the autoscaler flag where no object of its input can set the flag.
 import { type Diagnostic, warning } from '../base/diagnostics/diagnostic.js';
 import { CONFIG_AUTOSCALER, SERVING_NAMESPACE, SETTING } from '../base/knative/names.js';
 import { allowZeroInitialScale } from '../kinds/autoscaler-settings.js';

@@ -1,4 +1,4 @@
-// The objects of a release's chart count as seen, though no rule can change them.
+// The checks on callers cover the objects of a HelmRelease's chart too, though no rule can change those.
 import { TRAFFIC } from '../base/knative/service.js';
 import { typeOf } from '../base/kube/object.js';
 import { type Data, type DataMap, isList, isMap, type Path, withValue } from '../base/values.js';
@@ -16,26 +16,26 @@ const IDENTITY = [['apiVersion'], ['kind'], ['metadata', 'name'], NAMESPACE];
 export function outlineOf({ apps, followers }: Inventory): DataMap[] {
   const services = apps.filter(({ kind }) => kind === KNATIVE_SERVICE);
   return [
-    ...services.map(({ manifest }) => only(manifest.data, [...IDENTITY, TRAFFIC, TARGET])),
+    ...services.map(({ manifest }) => withOnly(manifest.data, [...IDENTITY, TRAFFIC, TARGET])),
     ...followers.flatMap(({ kind, manifest: { data } }) => {
       const paths = (kind.destinationsOf?.(data) ?? []).map(({ path }) => path);
       // Without its gateways, a VirtualService would pass for one of the mesh.
-      return paths.length > 0 ? [only(data, [...IDENTITY, ...paths, ['spec', 'gateways']])] : [];
+      return paths.length > 0 ? [withOnly(data, [...IDENTITY, ...paths, ['spec', 'gateways']])] : [];
     }),
   ].filter(isMap);
 }
 
-function only(data: Data, paths: readonly Path[]): Data {
+function withOnly(data: Data, paths: readonly Path[]): Data {
   if (paths.some((path) => path.length === 0)) return data;
   const kept = ([step, value]: readonly [string | number, Data]): [string | number, Data][] => {
     const below = paths.filter(([first]) => first === step).map((path) => path.slice(1));
-    return below.length > 0 ? [[step, only(value, below)]] : [];
+    return below.length > 0 ? [[step, withOnly(value, below)]] : [];
   };
   if (isList(data)) return [...data.entries()].flatMap(kept).map(([, item]) => item);
   return isMap(data) ? Object.fromEntries(Object.entries(data).flatMap(kept)) : data;
 }
 
-/** Each is placed at its release, and goes when that does. */
+/** A finding about a chart's object points at the HelmRelease. The object is dropped when the HelmRelease is. */
 export function followersInChart({ chart = [], source, app, result }: AppDecision): Found<FollowerKind>[] {
   const manifests = chart.map((object) => ({
     type: typeOf(object),

@@ -29,7 +29,7 @@ export interface Decided {
   readonly appDecisions: readonly AppDecision[];
   readonly followerDecisions: readonly FollowerDecision[];
   readonly diagnostics: readonly Diagnostic[];
-  /** The object that each error is about, for those that are about one. */
+  /** The object that an error is about, if it is about one. */
   readonly faults: ReadonlyMap<Diagnostic, Manifest>;
 }
 

@@ -1,4 +1,4 @@
-// A stopped app that comes under another state file runs only if its own rule there says so. `render` and `plan` both ask here.
+// A stopped app that comes under another state file runs only if its own rule there says so. `render` and `plan` share this check.
 import { type Diagnostic, error } from '../base/diagnostics/diagnostic.js';
 import { qualifiedName } from '../base/kube/object.js';
 import type { App } from '../kinds/app.js';

@@ -18,9 +18,10 @@ export function forTarget(state: DesiredState, sharesStateFile = false): Desired
 export function unmatchedRules(state: DesiredState, apps: readonly App[]): Diagnostic[] {
   const checked = state.exact.filter(({ isForced }) => isForced || state.unmatched !== 'ignore');
   if (checked.length === 0) return [];
-  // By position, since a target that links to the file has its own reading of it.
+  // Rules are compared by index, since each target that links to the state file parses its own copy.
   const matched = new Set(apps.flatMap(({ wish }) => wish?.rules ?? []).map(({ index }) => index));
-  // A host shows no warnings. An absent app is gone from rendered output, and that output has to render again.
+  // A host shows no warnings, so a parameter that matches nothing is an error. An `absent` rule never is:
+  // its app is gone from rendered output, and that output has to render again.
   const isFatal = ({ isForced, overrides, state: stated }: Rule): boolean =>
     isForced || (state.unmatched === 'error' && (overrides.at(-1)?.state ?? stated) !== 'absent');
   return checked

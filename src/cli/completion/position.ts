@@ -19,7 +19,7 @@ export interface Position {
 }
 
 export function positionIn(program: Command, line: string): Position {
-  // The mark makes a word of the cursor's place, even where nothing has been typed there.
+  // The underscore makes a word at the cursor, even where nothing has been typed yet.
   const words = (`${line}_`.match(WORD) ?? []).slice(1).map(expand);
   const typed = words.pop()?.slice(0, -1) ?? '';
   let command = program;

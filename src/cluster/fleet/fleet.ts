@@ -11,7 +11,7 @@ import type { Pod } from './pod.js';
 import type { Revision } from './revision.js';
 import type { Service } from './service.js';
 
-/** A kind that kpark can do without. */
+/** A kind that the account may be unable to list, without that failing the command. */
 export type OptionalKind = 'Pod' | 'DomainMapping';
 
 /** What a cluster held. The output of `kubectl get ksvc,revisions,pods,domainmappings -o json` is one. */
@@ -28,7 +28,7 @@ export interface LiveApp {
   readonly revisions: readonly Revision[];
   readonly pods: readonly Pod[];
   readonly mappings: readonly DomainMapping[];
-  /** The one that deploys it, if that was read. */
+  /** The HelmRelease that deploys it, if that was read. */
   readonly helmRelease?: LiveHelmRelease | undefined;
   readonly unseen: readonly OptionalKind[];
 }

@@ -1,4 +1,4 @@
-// A parent, such as a model, and its pods. Its kind tells the facts.
+// A parent is an app, such as a model, whose own controller makes its pods. Its kind reads the object.
 
 import { labelsOf } from '../../base/kube/object.js';
 import type { DataMap } from '../../base/values.js';

@@ -8,7 +8,7 @@ import type { Instant } from '../../state/calendar/time.js';
 import { type Identity, liveIdentityOf } from './identity.js';
 import { podProblem } from './pod-problem.js';
 
-/** What counts of any app's pod. */
+/** What kpark reads of a pod, whatever kind of app it belongs to. */
 export interface PodFacts extends Identity {
   readonly ready: boolean;
   readonly problem: Cause | undefined;
@@ -21,7 +21,7 @@ export interface Pod extends PodFacts {
   readonly kind: 'Pod';
   readonly service: string;
   readonly revision: string;
-  /** Its Knative ignores a change to a Revision's scale. Only such a Knative copies the scale to the pods. */
+  /** Knative before 1.21 ignores a change to a Revision's scale. Only those versions copy the scale to the pods. */
   readonly hasFixedScale: boolean;
 }
 

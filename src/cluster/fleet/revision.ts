@@ -15,7 +15,7 @@ import { restoration } from './lowered-scale.js';
 const MIN_SCALE = SPELLINGS.minScale.map(annotation);
 const INITIAL_SCALE = SPELLINGS.initialScale.map(annotation);
 
-/** The labels and annotations that Knative, or a shield, adds to those of the template. */
+/** The labels and annotations that Knative or `reconcile` adds to those of the template. */
 const ADDED_KEYS = new Set(
   [
     ...['configuration', 'configurationGeneration', 'configurationUID', 'service', 'serviceUID'],
@@ -41,7 +41,7 @@ export interface Revision extends Identity {
   /** Undefined where the cluster's default counts. */
   readonly minScale: number | undefined;
   readonly initialScale: number | undefined;
-  /** If `reconcile` has lowered its `min-scale`, the annotations that undo that. The other facts are as before it. */
+  /** If `reconcile` has lowered its `min-scale`, the annotations that undo that. `minScale` is the original. */
   readonly lowered: DataMap | undefined;
   /** It turned Ready without a pod, so that proves nothing of its code. */
   readonly startsEmpty: boolean;

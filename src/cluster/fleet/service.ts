@@ -42,7 +42,7 @@ export interface Service extends Identity {
   /** The warm pods that its open stop leaves. */
   readonly warm: number;
   readonly sealed: boolean;
-  /** It is private, but not by what deploys it. A stop would take that label over, and a start remove it. */
+  /** Its visibility label was set by hand. A stop would take that label over, and a start remove it. */
   readonly isPrivateByHand: boolean;
   /** What one pod of its template requests. */
   readonly podRequests: ResourceRequests;

@@ -13,7 +13,7 @@ export function fatesUnderWish(app: LiveApp, question: Question): RevisionFate[]
   return revisionFates(app, state !== undefined && serviceArrival(app, state)?.unapplied !== undefined);
 }
 
-/** For a dry run. A real one decides again after it lifts a shield, and may then delete. */
+/** A real run decides again after it lifts a shield, and may then delete. A dry run has to show that too. */
 export function dryRunFates(app: LiveApp, question: Question): RevisionFate[] {
   const lifted = new Set(namesOf(fatesUnderWish(app, question).filter(({ shield }) => shield === 'lift')));
   const revisions = app.revisions.map((each) =>

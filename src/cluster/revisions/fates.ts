@@ -56,13 +56,13 @@ export function planRevisions(snapshot: Snapshot): RevisionFate[] {
 }
 
 export function strayFate(revision: Revision): RevisionFate {
-  return entry(revision, 'no-service');
+  return fateFor(revision, 'no-service');
 }
 
 /** With `wishPending`, Git has a change that the Service lacks, and which may yet need any Revision. */
 export function revisionFates(app: LiveApp, wishPending = false): RevisionFate[] {
   const { service, revisions } = app;
-  if (service.kserveOwner) return revisions.map((revision) => entry(revision, 'owned-by-kserve'));
+  if (service.kserveOwner) return revisions.map((revision) => fateFor(revision, 'owned-by-kserve'));
   const settled = whyUnsettled(service) === undefined;
   const lastWorking = lastWorkingOf(app);
   const protectionOf = protections(service, lastWorking?.revision, settled);
@@ -71,7 +71,7 @@ export function revisionFates(app: LiveApp, wishPending = false): RevisionFate[]
     revisions.filter((revision) => !protectionOf(revision)),
   );
   const fateOf = (revision: Revision): RevisionFate =>
-    entry(revision, protectionOf(revision) ?? (wishPending ? 'wish-not-applied' : retentionOf(revision)));
+    fateFor(revision, protectionOf(revision) ?? (wishPending ? 'wish-not-applied' : retentionOf(revision)));
 
   // The shield is also the record of the failure, so it must be there before the failed Revision goes.
   // A start alone needs no shield, although its new Revision isn't Ready yet either.
@@ -122,7 +122,7 @@ function protections(
   };
 }
 
-function entry(revision: Revision, reason: FateReason): RevisionFate {
+function fateFor(revision: Revision, reason: FateReason): RevisionFate {
   const { namespace, service, name, uid, resourceVersion } = revision;
   const action = reason === 'superseded' || reason === 'holds-pods' ? 'delete' : 'keep';
   return { namespace, service, name, uid, resourceVersion, action, reason };

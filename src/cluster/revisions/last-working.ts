@@ -1,4 +1,5 @@
 // A stop hides a bad release: the stop's Revision has the broken template, and turns Ready all the same.
+// So `reconcile` gives the last Revision that worked a shield: Knative's `no-gc` annotation, set by kpark.
 import { type LiveApp, revisionNamed } from '../fleet/fleet.js';
 import { notTerminating } from '../fleet/identity.js';
 import type { Revision } from '../fleet/revision.js';

@@ -1,4 +1,4 @@
-// The Revisions that a start will route to by name, as far as the record tells.
+// The Revisions that a start will route to by name, as far as the Service's restore record tells.
 import { recordedTemplateName } from '../../kinds/knative-service/stopped-name.js';
 import { recordedPins } from '../../kinds/knative-service/traffic.js';
 import { type LiveApp, ownsRevision } from '../fleet/fleet.js';
@@ -6,7 +6,7 @@ import { namesOf, notTerminating } from '../fleet/identity.js';
 import type { Revision } from '../fleet/revision.js';
 import type { Service } from '../fleet/service.js';
 
-/** A pin with an unfilled placeholder matches each release whose name begins with the text before it. */
+/** A pin with an unfilled placeholder matches each Revision whose name begins with the text before it. */
 export function isPinnedForStart(service: Service, { name, mark }: Revision): boolean {
   return pinsOf(service).some((pin) =>
     pin.includes('$') ? mark !== 'stop' && name.startsWith(pin.slice(0, pin.indexOf('$'))) : pin === name,

@@ -34,7 +34,7 @@ function keptOf(app: LiveApp, unprotected: Revisions, withPods: Revisions): [Rev
   return [[...withinKeep(app, unprotected, withPods, Infinity), ...withoutPods], 'bad-keep-label'];
 }
 
-/** One Revision of each release that a start won't make again. Pods have no say, so two reconcilers choose alike. */
+/** One Revision of each release that a start won't make again. Pods are ignored, so two reconcilers choose alike. */
 function earlierReleases(app: LiveApp): Revision[] {
   const stop = revisionNamed(app, app.service.latestCreated);
   return firstOfEachRelease(bestFirst(app)).filter((revision) => !stop || !runsOnStart(stop, revision));
@@ -45,7 +45,7 @@ function withinKeep(app: LiveApp, unprotected: Revisions, withPods: Revisions, l
   const worked = revisionsThatWorked(app);
   const ranked = bestFirst(app);
 
-  // Those with pods are left out at first. One comes back if its release would be lost without it.
+  // Revisions with pods are left out, so that their pods go. One comes back if its release would be lost without it.
   const leftOut = new Set(withPods);
   for (;;) {
     const candidates = ranked.filter((revision) => !leftOut.has(revision));

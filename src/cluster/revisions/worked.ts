@@ -1,6 +1,6 @@
 // Ready doesn't prove that a Revision worked. Once it is replaced, its `min-scale` stops counting, and with
 // an initial scale of 0 it then turns Ready without a pod. That 0 may be the cluster's, which kpark doesn't
-// read. So the order of events decides.
+// read. So the order of events decides, chiefly whether it turned Ready before its successor was created.
 import { type LiveApp, ownsRevision } from '../fleet/fleet.js';
 import type { Revision } from '../fleet/revision.js';
 import { isPinnedForStart } from './pins.js';

@@ -30,7 +30,7 @@ export interface DeclaringTarget {
   readonly hasStateFile: boolean;
 }
 
-/** Those that `asked` chooses, and the least scope that holds them. Fails if one is in two targets. */
+/** The apps that `asked` chooses, and the smallest scope that holds them. Fails if an app is in two targets. */
 export function declaredApps(
   targets: readonly DeclaringTarget[],
   asked: Scope,
@@ -71,7 +71,7 @@ export function declaredApps(
   };
 }
 
-/** Gives the part of the fleet that is one declared app. That of a HelmRelease has its Services. */
+/** Narrows the fleet to one declared app. For a HelmRelease, that includes the Services that it deploys. */
 export function partFinder(fleet: Fleet): (declared: DeclaredApp) => Fleet {
   const apps = groupBy(fleet.apps, ({ service }) => service.name);
   const ofHelmReleases = groupBy(fleet.apps, ({ service }) => service.helmRelease?.name);
@@ -92,7 +92,7 @@ export function partFinder(fleet: Fleet): (declared: DeclaredApp) => Fleet {
   };
 }
 
-// They are most often two clusters' copies, and this is only one cluster.
+// Two targets with the same app are most often for two clusters, and `status` reads only one.
 function refuseAppsOfTwoTargets(declared: readonly DeclaredApp[]): void {
   const repeated = [...groupBy(declared, ({ app }) => appKey(app)).values()]
     .map(([first, ...others]) => ({

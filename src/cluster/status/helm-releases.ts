@@ -1,4 +1,4 @@
-// What a state file's wish for a HelmRelease comes to, where no Service's row can tell.
+// Findings about a HelmRelease's wish that `status` can't show in the row of any Service.
 import { type Diagnostic, error, warning } from '../../base/diagnostics/diagnostic.js';
 import { someOf } from '../../base/diagnostics/wording.js';
 import { qualifiedName } from '../../base/kube/object.js';
@@ -47,7 +47,7 @@ export function deployedElsewhere({ helmReleases }: Fleet, { scope, state }: Que
 function showsServicesOf({ name, namespace, targetNamespace }: LiveHelmRelease, scope: Scope): boolean {
   if (!coversServices(scope) || scope.names || targetNamespace === undefined) return false;
   if ((scope.namespace ?? targetNamespace) !== targetNamespace) return false;
-  // These are all that is known of their labels.
+  // Of its Services' labels, only the two that Flux adds are known.
   const labels = { [HELM_RELEASE_LABEL.name]: name, [HELM_RELEASE_LABEL.namespace]: namespace };
   const requirements = scope.selector === undefined ? [] : parseSelector(scope.selector);
   return requirements.every(({ key }) => key in labels) && selects(requirements, labels);

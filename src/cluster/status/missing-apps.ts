@@ -37,8 +37,8 @@ export function reportMissing(fleet: Fleet, question: Question): Report[] {
   }
 
   const reports: Report[] = [];
-  for (const { kinds, ...place } of expectationsOf(question)) {
-    const candidates = kinds.map((kind) => ({ kind, ...place }));
+  for (const { kinds, ...named } of expectationsOf(question)) {
+    const candidates = kinds.map((kind) => ({ kind, ...named }));
     if (candidates.some((app) => known.has(describeApp(app)))) continue;
     const hidden = candidates.find(({ kind }) => fleet.forbidden.some((each) => each === kind));
     const app = hidden ?? candidates[0];
@@ -54,7 +54,7 @@ export function reportMissing(fleet: Fleet, question: Question): Report[] {
   return reports;
 }
 
-/** Those with a namespace come first. */
+/** The apps that should exist. Those with a namespace come first, so that none is reported twice. */
 function expectationsOf(question: Question): Expectation[] {
   const { scope, state } = question;
   // An app that a selector leaves out may well exist.

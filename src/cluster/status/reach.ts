@@ -18,11 +18,11 @@ export function reachesNamespace({ source, rules }: DesiredState, namespace: str
   return rules.some((rule) => rule.namespace !== undefined && globMatcher(rule.namespace)(namespace));
 }
 
-/** The state file, unless it passes over this live app. */
+/** The state file, or undefined if this live app is in a namespace that the file isn't about. */
 export function stateFor(app: Reachable, state: DesiredState | undefined): DesiredState | undefined {
   if (!state || isOwnedBy(state, app.manifest)) return state;
-  const places = app.helmRelease ? [app, app.helmRelease] : [app];
-  return places.some(({ namespace }) => reachesNamespace(state, namespace)) ? state : undefined;
+  const objects = app.helmRelease ? [app, app.helmRelease] : [app];
+  return objects.some(({ namespace }) => reachesNamespace(state, namespace)) ? state : undefined;
 }
 
 export function otherNamespaceWarnings({ namespace }: Scope, state: DesiredState | undefined): Diagnostic[] {

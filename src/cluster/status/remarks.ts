@@ -91,7 +91,7 @@ const REMARKS = {
   keptDomains({ service, mappings }) {
     if (!service.stopped || !keepsMappings(service) || mappings.length === 0) return undefined;
     const domains = listOf(namesOf(mappings));
-    // A seal keeps them unasked.
+    // A seal keeps DomainMappings by default, so there it was nobody's choice.
     return service.sealed ? `requests to ${domains} get 504` : `still public at ${domains}, by choice`;
   },
 

@@ -22,7 +22,7 @@ export function serviceArrival(
     service.helmRelease &&
     helmReleaseArrival(service.helmRelease, helmRelease, settingsByHelmRelease(service), state);
   if (ofHelmRelease || service.stoppedWith !== undefined) return ofHelmRelease;
-  // A rule that names such a Service is still waited for, since a wait must not pass for a stop that can't come.
+  // A rule that names a HelmRelease's Service never arrives. It still counts, so that a wait for it fails.
   const isNamed =
     state.named.get(service.name)?.flatMap(kindsOf).includes('Service') || isOwnedBy(state, service.manifest);
   if (service.helmRelease && !isNamed) return undefined;

@@ -13,10 +13,10 @@ import {
   type Focus,
   lookalikesQuery,
   NAMINGS,
+  originsQuery,
   type Query,
   queriesFor,
   RECONCILER,
-  sourcesQuery,
   stopQueries,
 } from './queries.js';
 import { clusterWarnings, whyNoSamples } from './survey.js';
@@ -29,7 +29,7 @@ type SlotReader = (slot: number, value: number) => void;
 type Range = Record<'start' | 'end' | 'step', string>;
 
 /** One request to Prometheus. `take` gets each series of the answer. */
-interface Question {
+interface RangeQuery {
   readonly query: string;
   readonly range: Range;
   readonly take: (series: Series) => void;
@@ -57,7 +57,7 @@ export async function readHistory(
     if (!read) return;
     for (const [time, value] of points) read(slotAt(time * 1000, period, prometheus), Number(value));
   }
-  const daily = (naming: AppLabels, queries: readonly Query[]): Question[] =>
+  const daily = (naming: AppLabels, queries: readonly Query[]): RangeQuery[] =>
     daysOf(period).flatMap((range) =>
       queries.map((each) => ({
         query: each.expression,
@@ -78,27 +78,27 @@ export async function readHistory(
   async function survey(queries: readonly string[]): Promise<Series[]> {
     const found: Series[] = [];
     const take = (series: Series): void => void found.push(series);
-    const questions = queries.map((query) => ({ query, range: coarseRange(period), take }));
-    await askAll(prometheus, questions);
+    const rangeQueries = queries.map((query) => ({ query, range: coarseRange(period), take }));
+    await askAll(prometheus, rangeQueries);
     return found;
   }
   const isBlank = [...usages.values()].every(({ revisions }) => revisions.size === 0);
-  const sources = focus.selector === undefined ? NAMINGS.map((naming) => sourcesQuery(naming, focus)) : [];
+  const origins = focus.selector === undefined ? NAMINGS.map((naming) => originsQuery(naming, focus)) : [];
   return {
     period,
     usages,
     scrapeInterval: usualInterval(scrapes, period),
     whyNoSamples: isBlank ? whyNoSamples(await survey([lookalikesQuery(focus)]), focus.selector) : undefined,
-    diagnostics: clusterWarnings(await survey(sources)),
+    diagnostics: clusterWarnings(await survey(origins)),
   };
 }
 
-async function askAll(prometheus: Prometheus, questions: readonly Question[]): Promise<void> {
+async function askAll(prometheus: Prometheus, rangeQueries: readonly RangeQuery[]): Promise<void> {
   const ending = new AbortController();
-  const ask = async ({ query, range, take }: Question): Promise<void> =>
+  const ask = async ({ query, range, take }: RangeQuery): Promise<void> =>
     seriesIn(await prometheus.queryRange({ query, ...range }, ending.signal), prometheus).forEach(take);
   // After one failure the other queries are of no use.
-  await pMap(questions, ask, { concurrency: QUERIES_AT_ONCE }).finally(() => ending.abort());
+  await pMap(rangeQueries, ask, { concurrency: QUERIES_AT_ONCE }).finally(() => ending.abort());
 }
 
 /** `part` is the Revision or the resource that the series is about. */

@@ -119,7 +119,7 @@ export function calledQuery(naming: Naming, focus: Focus, step: number): Query {
 }
 
 /** Gives the labels that say where the pod gauge was scraped. */
-export function sourcesQuery(naming: Naming, focus: Focus): string {
+export function originsQuery(naming: Naming, focus: Focus): string {
   const ofApp = [naming.namespace, naming.service, naming.revision, naming.configuration];
   return `count without (${ofApp.join(', ')}) (${naming.pods}${matchersFor(naming, focus)})`;
 }

@@ -11,11 +11,11 @@ import { NAMINGS } from './queries.js';
 const CLUSTER_LABEL = /cluster/i;
 
 /** Two values of a cluster label mean two clusters only if both report at once, since a cluster can be renamed. */
-export function clusterWarnings(sources: readonly Series[]): Diagnostic[] {
-  const names = new Set(sources.flatMap(({ labels }) => Object.keys(labels)));
+export function clusterWarnings(origins: readonly Series[]): Diagnostic[] {
+  const names = new Set(origins.flatMap(({ labels }) => Object.keys(labels)));
   for (const name of [...names].filter((each) => CLUSTER_LABEL.test(each))) {
     const valuesByTime = new Map<number, Set<string>>();
-    for (const { labels, points } of sources) {
+    for (const { labels, points } of origins) {
       for (const [time] of points)
         valuesByTime.set(time, (valuesByTime.get(time) ?? new Set()).add(textAt(labels, [name]) ?? ''));
     }

@@ -1,4 +1,4 @@
-// The settings with which Flux drops a stop or a start, often while it reports the release as Ready.
+// The settings with which Flux drops a stop or a start, often while it reports the HelmRelease as Ready.
 
 import { warning } from '../../base/diagnostics/diagnostic.js';
 import { typeOf } from '../../base/kube/object.js';

@@ -34,23 +34,26 @@ const PATCHES = ['kustomize', 'patches'] as const;
 const SLOT = 'helm.post-renderer';
 const OPEN_SLOT = `${OPEN_SCOPE}.post-renderer`;
 
-/** It comes last, so that none of the user's own undoes it. */
+/** kpark's post-renderer comes last, so that none of the user's own undoes the stop. */
 const ADD_POST_RENDERER: StopRule = {
   slots: [SLOT, OPEN_SLOT],
-  apply(release, wish) {
+  apply(helmRelease, wish) {
     const patch = {
       target: { group: SERVING_GROUP, kind: 'Service' },
-      patch: toYaml(stopPatch(release, wish)).trimEnd(),
+      patch: toYaml(stopPatch(helmRelease, wish)).trimEnd(),
     };
-    const all = [...listAt(release, POST_RENDERERS), { kustomize: { patches: [patch] } }];
-    return { object: withValue(release, POST_RENDERERS, all), added: [isOpenStop(wish) ? OPEN_SLOT : SLOT] };
+    const all = [...listAt(helmRelease, POST_RENDERERS), { kustomize: { patches: [patch] } }];
+    return {
+      object: withValue(helmRelease, POST_RENDERERS, all),
+      added: [isOpenStop(wish) ? OPEN_SLOT : SLOT],
+    };
   },
-  undo(release) {
-    const all = listAt(release, POST_RENDERERS);
+  undo(helmRelease) {
+    const all = listAt(helmRelease, POST_RENDERERS);
     const index = all.findLastIndex(ownPatchIn);
     const own = all[index];
-    if (!isMap(own)) return release;
-    return withValue(release, POST_RENDERERS, all.toSpliced(index, 1, ...addedByUser(own)));
+    if (!isMap(own)) return helmRelease;
+    return withValue(helmRelease, POST_RENDERERS, all.toSpliced(index, 1, ...addedByUser(own)));
   },
 };
 
@@ -62,9 +65,9 @@ export const HELM_RELEASE: AppKind = {
   covers: isType(GROUP, 'HelmRelease'),
   mention: GROUP,
   ledger: LEDGER,
-  restore: (release) => undoRules(LEDGER, release),
-  settingsOf(release) {
-    const patch = listAt(release, POST_RENDERERS).map(ownPatchIn).findLast(Boolean);
+  restore: (helmRelease) => undoRules(LEDGER, helmRelease),
+  settingsOf(helmRelease) {
+    const patch = listAt(helmRelease, POST_RENDERERS).map(ownPatchIn).findLast(Boolean);
     if (!patch) return { state: 'running' };
     const keep = /keep-revisions: "(\d+)"/.exec(patch)?.[1];
     return {
@@ -74,8 +77,8 @@ export const HELM_RELEASE: AppKind = {
     };
   },
   grant: (source, wish) => (wish.state === 'stopped' ? applyRules(LEDGER, source, wish) : source),
-  chartPathOf(release) {
-    const chart = mapAt(release, ['spec', 'chart', 'spec']);
+  chartPathOf(helmRelease) {
+    const chart = mapAt(helmRelease, ['spec', 'chart', 'spec']);
     return textAt(chart, ['sourceRef', 'kind']) === 'GitRepository' ? textAt(chart, ['chart']) : undefined;
   },
   whyNoWake({ chart = [] }) {
@@ -92,8 +95,8 @@ export const HELM_RELEASE: AppKind = {
   advice: ADVICE,
 };
 
-/** Every value that any Service might need, in the spelling that Knative prefers. */
-function stopPatch(release: DataMap, wish: Settings): DataMap {
+/** The patch can't read a Service, so it sets every value that any might need, in the spelling that Knative prefers. */
+function stopPatch(helmRelease: DataMap, wish: Settings): DataMap {
   const isSealed = wish.wake === 'never';
   const header = { apiVersion: `${SERVING_GROUP}/v1`, kind: 'Service', metadata: { name: 'any' } };
   const stopped = [
@@ -101,7 +104,7 @@ function stopPatch(release: DataMap, wish: Settings): DataMap {
     ...AWAY_FROM_HPA,
     // Knative refuses a changed template under an unchanged name, and the patch can't derive another.
     { paths: [TEMPLATE_NAME], value: null },
-    { paths: [templateAnnotation(ANNOTATION.stoppedWith)], value: nameOf(release) },
+    { paths: [templateAnnotation(ANNOTATION.stoppedWith)], value: nameOf(helmRelease) },
     ...(isSealed ? SEAL : []),
   ].reduce<DataMap>((patch, { paths: [path = []], value }) => withValue(patch, path, value), header);
   return withWishLabels(stopped, { ...wish, domainMappings: isSealed ? 'keep' : wish.domainMappings });

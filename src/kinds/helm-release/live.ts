@@ -1,4 +1,4 @@
-// A HelmRelease on a cluster. It has no row in `status`: its Services show whether its wish has arrived, and it tells why not.
+// A HelmRelease on a cluster. It has no row in `status`, and only explains why a wish hasn't reached its Services.
 
 import { type Diagnostic, warning } from '../../base/diagnostics/diagnostic.js';
 import { withDetail } from '../../base/diagnostics/wording.js';
@@ -130,7 +130,7 @@ function firstUnapplied(wish: Settings, actual: Settings): string | undefined {
   return keep === actual.revisions?.keep ? undefined : `revisions.keep: ${keep}`;
 }
 
-/** The release has the wish, and its Service doesn't. Flux's Ready condition is no proof that it ever will. */
+/** Why a wish is on the HelmRelease but not on its Service. Flux can report Ready although it never will be. */
 function obstacleIn(helmRelease: LiveHelmRelease, actual: Settings): Cause | undefined {
   const { ready, isStalled } = helmRelease;
   const title = titleOf(helmRelease);

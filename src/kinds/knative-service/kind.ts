@@ -101,7 +101,7 @@ function run(source: DataMap, { scale, visibility }: Settings): DataMap {
   return isStopped(source) ? source : withVisibility(withScale(source, scale), visibility);
 }
 
-/** Flyte left no record, so Knative's defaults take the place of the zeros. */
+/** Flyte left no record, so Knative's defaults replace the zeros. */
 function withoutFlyteStop(source: DataMap, { visibility }: Settings): DataMap {
   const zeros = [...SCALE_PATHS.min, ...SCALE_PATHS.initial].filter((path) => holds(source, path, '0'));
   const labels = visibility === CLUSTER_LOCAL ? [LABEL.stopped] : [LABEL.stopped, LABEL.visibility];

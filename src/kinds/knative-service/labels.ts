@@ -9,9 +9,9 @@ import type { Settings } from '../../state/types.js';
 
 const VISIBILITY = label(LABEL.visibility);
 const RESTORE_VISIBILITY = label(LABEL.restoreVisibility);
-/** In place of the original of a visibility label that wasn't there. */
+/** Recorded as the original value where the source had no visibility label. */
 const NO_VISIBILITY = 'none';
-/** In place of the original of a user's own label that no rule overwrote. */
+/** Recorded as the original value of a user's own label that no rule overwrote. */
 const UNCHANGED = 'unchanged';
 
 /** The labels through which `status` and `reconcile` learn of the wish. Users may also set them by hand. */

@@ -86,6 +86,6 @@ function isWritable(service: DataMap, name: unknown): boolean {
     (each) => textAt(each, ['name']) === name,
   );
   return ['emptyDir', 'persistentVolumeClaim', 'ephemeral'].some(
-    (source) => valueAt(volume, [source]) !== undefined,
+    (type) => valueAt(volume, [type]) !== undefined,
   );
 }

@@ -24,7 +24,7 @@ const when = (_: DataMap, { wake }: Settings): boolean => wake === 'never';
 
 export const SEAL: readonly Assignment[] = [
   ...NO_PODS,
-  // With any other, the autoscaler multiplies zero by infinity, and the Revision never turns ready.
+  // With any other capacity, the autoscaler multiplies zero by infinity, and the Revision never turns ready.
   { paths: SPELLINGS.burstCapacity.map(templateAnnotation), value: '0' },
   // Callers would wait for the whole timeout, which is five minutes by default.
   { paths: [[...TEMPLATE_SPEC, 'timeoutSeconds']], value: 1 },
@@ -36,7 +36,7 @@ export function wakeOf(service: DataMap): Wake {
   return isSealed ? 'never' : 'in-cluster';
 }
 
-/** A source can have the heart of a seal, and then only its minimum gives it pods. */
+/** A source may set the seal's infinite target itself. No request then starts a pod beyond its `min-scale`. */
 export function infiniteTarget(service: DataMap): WakeObstacle | undefined {
   if (!holds(service, TARGET, 'Inf')) return undefined;
   return { cause: 'an infinite target', fix: 'Or give it a finite one.', path: TARGET };

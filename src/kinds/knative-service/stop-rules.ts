@@ -15,13 +15,13 @@ export const CLASS = templateAnnotation(ANNOTATION.class);
 export const METRIC = templateAnnotation(ANNOTATION.metric);
 const ROLLOUT_DURATION = SPELLINGS.rolloutDuration.map(annotation);
 
-/** Every stop but an open one. */
+/** What every stop sets, except an open one. */
 export const EVERY_STOP: readonly Assignment[] = [
   // Flyte's mark, so that both tools agree on what is stopped.
   { paths: [label(LABEL.stopped)], value: 'true' },
   // No request from outside can wake the app.
   { paths: [label(LABEL.visibility)], value: CLUSTER_LOCAL },
-  // No pod is kept for it.
+  // Knative keeps no warm pod.
   { paths: SCALE_PATHS.min, value: '0' },
   // The Revision that the stop makes turns ready without starting one.
   { paths: SCALE_PATHS.initial, value: '0' },
@@ -41,7 +41,7 @@ export const NO_GRADUAL_ROLLOUT: Assignment = {
   when: (service) => ROLLOUT_DURATION.some((path) => (valueAt(service, path) ?? null) !== null),
 };
 
-// With no class, such a metric is valid only where HPA is the cluster's default.
+// With no class, an HPA's metric such as `cpu` is valid only where HPA is the cluster's default class.
 export function usesHpa(service: DataMap): boolean {
   const autoscaler = textAt(service, CLASS);
   return autoscaler === undefined ? hasHpaMetric(service) : autoscaler === HPA_CLASS;

@@ -11,7 +11,7 @@ import type { StopRule } from '../stop-rule.js';
 export const LONGEST_NAME = 63;
 const HASH_LENGTH = 8;
 
-/** It only records the name. The hash covers the record too, so `withStoppedName` has to come last. */
+/** This rule only records the name. `withStoppedName` changes it afterwards, since the hash covers the record. */
 export const RENAME_TEMPLATE: StopRule = {
   slots: ['name'],
   when: (service) => templateName(service) !== undefined,

@@ -99,7 +99,7 @@ function repin(target: DataMap, original: DataMap | undefined): DataMap {
   );
 }
 
-// The API server fills in defaults, so an export differs from what was applied in all but these.
+// The API server fills in defaults, so only tag, percent and pin can be compared with what was applied.
 function sameRoutes(a: Traffic, b: Traffic): boolean {
   const route = (target: DataMap): Data => [tagOf(target), target.percent ?? 0, target.revisionName || ''];
   return sameData(a.map(route), b.map(route));

@@ -107,7 +107,7 @@ function ignoredStop(kind: ModelKind, model: DataMap): Cause | undefined {
     : undefined;
 }
 
-// Until then it may have no pods, and still wake.
+// Until KServe has acted on the stop, a model without pods can still wake.
 function unseenStop(kind: ModelKind, model: DataMap): Cause | undefined {
   if (isDismantled(kind, model)) return undefined;
   const knowsStops = conditionOf(model, STOPPED).status !== undefined;
@@ -123,7 +123,7 @@ function lagOfStart(kind: ModelKind, model: DataMap): Cause | undefined {
     const wait = kind === 'InferenceGraph' ? ', and waits until each of its models is ready' : '';
     return { reason: 'not-observed', message: `KServe hasn't started it yet${wait}` };
   }
-  // A component's condition says more than the sum of them.
+  // A component's condition gives the cause, which the model's own Ready condition leaves out.
   const telling = [...componentConditions(model).values(), ready].find(
     ({ status, reason, detail }) => status !== 'True' && reason !== STOPPED && detail,
   );

@@ -22,7 +22,7 @@ export interface Obstacle {
   readonly when: string;
   readonly fix: string;
   readonly path: KeyPath;
-  /** A model that isn't Ready gets past it. */
+  /** KServe ignores the stop only while the model is Ready. */
   readonly needsReady?: boolean;
 }
 

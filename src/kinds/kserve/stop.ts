@@ -1,5 +1,5 @@
 // KServe has a stop of its own: its controller deletes all that it made, so nothing can wake the model.
-// An open stop leaves all that in place, and lets each component scale to zero, or to `warm`.
+// An open stop deletes nothing, and lets each component scale to zero, or to `warm`.
 
 import { ANNOTATIONS } from '../../base/kube/object.js';
 import { type DataMap, holds, isMap, type KeyPath, valueAt } from '../../base/values.js';
@@ -46,7 +46,7 @@ export function settingsOf(kind: ModelKind, model: DataMap): Settings {
   return { state: 'stopped', wake: 'anyone', warm: Math.max(0, ...minimumsOf(kind, model)) || undefined };
 }
 
-/** Any other `wake` is KServe's stop, which is no seal. So is a stop in the source, which only a start may lift. */
+/** Every `wake` but `anyone` means KServe's own stop. A source that has that stop keeps it until a start. */
 export function withDefaults(source: DataMap, wish: Settings): Settings {
   const { wake: _, ...withoutWake } = wish;
   return isOpenStop(wish) && !saysStop(source) ? wish : withoutWake;

@@ -27,7 +27,7 @@ export interface PodLabels {
 }
 
 export interface LiveFacts {
-  /** As much of it as a state file's rules read or change. A wish has reached it if granting that changes no setting. */
+  /** As much of it as a state file's rules read or change. A wish has arrived if granting it changes no setting. */
   readonly manifest: DataMap;
   /** Why the controller has yet to do what the object says. It is `stuck` if it never will. */
   readonly lag: Cause | undefined;

@@ -17,7 +17,7 @@ const withoutDigits = (word: string): string => word.replace(/\d/g, '');
 // Each guess compares every word, so an obsolete state file would take quadratic time.
 const MOST_RULES = 20;
 
-/** For each field of a rule, what an app has in the place of one of its words. */
+/** For each field of a rule, the words of an app that a word of that field may be a typo of. */
 const CANDIDATES = {
   selector: ({ labels }: App) => Object.entries(labels).flat().map(String),
   namespace: ({ namespace = '' }: App) => [namespace],

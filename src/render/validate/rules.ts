@@ -11,7 +11,7 @@ import { unexplainedException } from '../../state/rules/wish.js';
 import type { Rule } from '../../state/types.js';
 import type { Decided } from '../decide.js';
 
-/** Git merges two new rules that end alike into one with the shared lines, and one that only has a name. */
+/** When Git merges two new rules that end in the same lines, one of them can be left with only its name. */
 export function emptyRules({ state }: Decided): Diagnostic[] {
   // A pattern may be there just to give its apps the default limit on Revisions.
   const bringsDefaults = (rule: Rule): boolean => !isExact(rule) && state.defaults.revisions !== undefined;
@@ -24,7 +24,7 @@ export function emptyRules({ state }: Decided): Diagnostic[] {
     });
 }
 
-/** An exception that gives its reason is taken as meant. */
+/** An app's own `state: running` beats a pattern's stop. With a reason, that is taken as meant. */
 export function shadowedStops({ apps }: Decided): Diagnostic[] {
   return apps
     .map(({ name, wish }) => {

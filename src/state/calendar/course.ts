@@ -12,7 +12,7 @@ export interface Stretch {
   readonly wish: Wish;
   /** Under a schedule, this is only what the last tick wrote. */
   readonly state: AppState;
-  /** Only if no override holds the app off it. */
+  /** Undefined while an override beats the schedule. */
   readonly schedule: Schedule | undefined;
 }
 

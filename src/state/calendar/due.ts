@@ -5,7 +5,7 @@ import { lastFlip, scheduledState } from './schedule.js';
 import { type Instant, parseTime } from './time.js';
 
 export interface DueChange {
-  /** In the imperative. */
+  /** What a tick does, in the imperative, as in "Stop web on schedule". */
   readonly phrase: string;
   readonly since: Instant;
 }

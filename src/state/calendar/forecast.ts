@@ -10,7 +10,7 @@ export interface NextChange {
   readonly at: Instant;
 }
 
-/** The state as a tick at that time would leave it. Each rule keeps its place in today's file. */
+/** The state as a tick at that time would leave it. Findings still point at today's file. */
 export function stateAt(state: DesiredState, at: Instant): DesiredState {
   return withRules(
     state,
@@ -41,6 +41,7 @@ export function nextChange(
   return undefined;
 }
 
+/** What the passing of time can make of one rule's overrides. */
 type Passage = (overrides: readonly Override[]) => readonly Override[];
 
 const PASSAGES: readonly Passage[] = [

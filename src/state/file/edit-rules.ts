@@ -24,7 +24,7 @@ ${autoscaler ? `  autoscaler: ${autoscaler}\n` : ''}  apps: []
 `;
 }
 
-/** Changes the rules of a valid state file, and no other bytes. A changed rule that says nothing goes. */
+/** Changes the rules of a valid state file, and no other bytes. A rule that is left without settings is removed. */
 export function editRules(
   file: TextFile,
   change: (rules: readonly DataMap[]) => readonly DataMap[],
@@ -60,7 +60,7 @@ export function withFields(rule: DataMap, fields: Readonly<Record<string, Data |
   return Object.entries(fields).reduce((map, [key, value]) => withValue(map, [key], value), rule);
 }
 
-/** As a file has them: one is a map, and only several are a list. */
+/** A rule's `override` as a state file spells it: a map for one override, and a list for several. */
 export function overrideField(overrides: readonly Override[]): Data | undefined {
   const maps = overrides.map((each) => withFields({}, { ...each }));
   return maps.length > 1 ? maps : maps[0];

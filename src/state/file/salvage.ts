@@ -11,7 +11,7 @@ import { buildState, parseState, RULES_PATH, readStateData } from './parse.js';
 export interface Salvaged {
   /** Never render it: the apps of the faulty rules would start. */
   readonly state: DesiredState;
-  /** Those of its rules that are unsound. What they say is unknown, but not which apps they choose. */
+  /** The rules that have errors. Only the apps that each chooses are known, and none of its settings. */
   readonly faulty: readonly Rule[];
   /** What `parseState` fails with. */
   readonly errors: readonly Diagnostic[];

@@ -24,13 +24,13 @@ export function wishFor(state: DesiredState, app: AppIdentity): Wish | undefined
 
 /**
  * `rules` come weakest first. An override beats every rule's state, but a pattern's doesn't count for an app
- * whose own rules are firm.
+ * whose own rules say `absent`, or give a reason for its state.
  */
 export function resolve(state: DesiredState, rules: readonly Rule[], kind: AppKindName = DEFAULT_KIND): Wish {
-  const yields =
+  const patternsYield =
     rules.some((rule) => !isExact(rule) && rule.overrides.length > 0) &&
     isFirm(merge(state, rules.filter(isExact), kind, inForce));
-  return merge(state, rules, kind, (rule) => (yields && !isExact(rule) ? [] : inForce(rule)));
+  return merge(state, rules, kind, (rule) => (patternsYield && !isExact(rule) ? [] : inForce(rule)));
 }
 
 /** Whether the wish says `absent`, or decides the state for a reason that a user gave. */
@@ -47,8 +47,8 @@ function merge(
 ): Wish {
   const overriding = rules.findLast((rule) => overridesOf(rule).length > 0);
   const override = overriding && overridesOf(overriding).at(-1);
-  const standing = rules.findLast((rule) => rule.state);
-  const state = override?.state ?? standing?.state;
+  const stating = rules.findLast((rule) => rule.state);
+  const state = override?.state ?? stating?.state;
 
   // An app that only a host's parameter starts has no rule, so the defaults' limit on Revisions is not for it.
   const isOnlyForcedToRun = state === 'running' && rules.every((rule) => rule.isForced);
@@ -59,12 +59,12 @@ function merge(
 
   return {
     rules,
-    decidedBy: overriding ?? standing,
+    decidedBy: overriding ?? stating,
     state,
     override,
     // A schedule counts only where its rule's `state` would win.
     schedule: rules.findLast((rule) => rule.state ?? rule.schedule)?.schedule,
-    reason: overriding ? reasonFor(state, overriding) : standing ? standing.reason : last(values('reason')),
+    reason: overriding ? reasonFor(state, overriding) : stating ? stating.reason : last(values('reason')),
     visibility: last(values('visibility')),
     domainMappings: last(values('domainMappings')),
     wake: last(values('wake')),
@@ -104,12 +104,12 @@ function reasonFor(decided: AppState | undefined, rule: Rule): string | undefine
   return last(layers.filter(({ state = decided }) => state === decided).map(({ reason }) => reason));
 }
 
-/** A `warm` ends with the `wake: anyone` that it came with. One that never had that stays, to be refused. */
+/** A later `wake` that replaces `anyone` cancels `warm` too. A `warm` that never had `anyone` stays, to be refused. */
 function warmIn(layers: readonly Settings[]): number | undefined {
   const wakes = layers.map(({ wake }) => wake);
-  const giver = layers.findLast(({ warm }) => warm !== undefined);
-  const cameOpen = giver?.wake ? giver.wake === 'anyone' : wakes.includes('anyone');
-  return cameOpen && last(wakes) !== 'anyone' ? undefined : giver?.warm;
+  const withWarm = layers.findLast(({ warm }) => warm !== undefined);
+  const wasOpenStop = withWarm?.wake ? withWarm.wake === 'anyone' : wakes.includes('anyone');
+  return wasOpenStop && last(wakes) !== 'anyone' ? undefined : withWarm?.warm;
 }
 
 function last<T>(values: readonly (T | undefined)[]): T | undefined {

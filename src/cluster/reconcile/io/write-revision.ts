@@ -35,7 +35,7 @@ export function writeRevision(
   }, WRITE_PATIENCE);
 }
 
-// A list of one, in place of a get, so that kpark needs one verb fewer.
+// The Service is listed by name, so that the account needs no permission to `get`.
 async function isUnchanged(client: Client, { namespace, name, resourceVersion }: Service): Promise<boolean> {
   const services = servicesIn({ namespace, names: [name] });
   const { objects } = readPage(services, await client.send(services.request));

@@ -1,4 +1,4 @@
-// The phase of a parent, from the facts that its kind tells and from its pods, which no controller waits for.
+// The phase of a parent, such as a model. Its pods count too, since its controller's status doesn't wait for them.
 import { count } from '../../../base/diagnostics/wording.js';
 import type { Cause } from '../../../kinds/live/cause.js';
 import type { LiveParent } from '../../fleet/fleet.js';
