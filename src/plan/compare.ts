@@ -5,7 +5,7 @@ import { qualifiedName } from '../base/kube/object.js';
 import { groupBy } from '../base/values.js';
 import { isShownUnasked } from '../kinds/app.js';
 import type { Decided } from '../render/decide.js';
-import { losesStop, lostStop, stopOf } from '../render/lost-stops.js';
+import { losesStop, lostStop, moveAsTheyWere, type Stop, stopOf } from '../render/lost-stops.js';
 import type { AppKindName, AppState } from '../state/types.js';
 import { type Note, notesOn, type Outcome } from './notes.js';
 
@@ -98,7 +98,17 @@ function pairUp(before: readonly Outcome[], after: readonly Outcome[]): Pair[] {
     ({ app: one }, { app: other }) =>
       [one, other].every((app) => !app.namesNamespace) && !(one.namespace && other.namespace),
   );
-  pairBy(({ app }) => [app.kind, qualifiedName(app)]);
+  const nameOf = ({ app }: Outcome): string => `${app.kind} ${qualifiedName(app)}`;
+  const stopAt = ({ app, rules }: Outcome): Stop | undefined => stopOf(app, rules);
+  const [gone, come] = [[...left], after.filter((each) => !earlier.has(each))].map((all) =>
+    groupBy(all, nameOf),
+  );
+  const stopsIn = (all: typeof gone, side: Outcome) => all?.get(nameOf(side))?.map(stopAt) ?? [];
+  pairBy(
+    (side) => [nameOf(side), stopAt(side)],
+    (side) => moveAsTheyWere(stopsIn(gone, side), stopsIn(come, side)),
+  );
+  pairBy((side) => [nameOf(side)]);
   return [
     ...after.map((side): Pair => [earlier.get(side), side]),
     ...[...left].map((side): Pair => [side, undefined]),

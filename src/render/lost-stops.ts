@@ -30,6 +30,11 @@ export function losesStop(stop: Stop, app: App, state: DesiredState): boolean {
   return !staysDown({ ...wish, state: wish.state ?? app.unruled });
 }
 
+/** Of namesakes that move together, such as staging's and production's, nothing tells which is which. So their stops are counted. */
+export function moveAsTheyWere(left: readonly (Stop | undefined)[], arrived: typeof left): boolean {
+  return left.length > 1 && left.toSorted().join() === arrived.toSorted().join();
+}
+
 /** `to` is undefined if the app has no state file any more. */
 export function lostStop(app: App, stop: Stop, from: string, to: string | undefined): Diagnostic {
   const was = stop === 'asleep' ? 'stopped by a schedule' : stop;

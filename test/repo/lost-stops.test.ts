@@ -58,6 +58,25 @@ test("a namesake's stop is no concern of a new app", () => {
   ]);
 });
 
+const clusters = {
+  'shop/prod/kpark.yaml': NO_RULES,
+  'shop/prod/web.yaml': app('web'),
+  'shop/test/kpark.yaml': stateFile([HELD]),
+  'shop/test/web.yaml': app('web'),
+};
+
+test.each([
+  ['each as it was', {}, ''],
+  ['but not the stop', { 'store/demo/kpark.yaml': NO_RULES }, expect.stringContaining('lost-stop')],
+])('a stopped app and its running namesake move together, %s', (_, edits, errors) => {
+  const rename = ({ move, write }) => {
+    move('shop/prod', 'store/live');
+    move('shop/test', 'store/demo');
+    write(edits);
+  };
+  expect(errorsAfter(clusters, rename)).toEqual([errors, errors, errors]);
+});
+
 test('--keep-going leaves both folders as they are, until the rule has followed', () => {
   const repository = renderedRepository(teams([HELD]));
   toB(repository);

@@ -8,7 +8,7 @@ import { readTextFile } from '../../disk/read/text-file.js';
 import { type OutputFolder, ownFiles } from '../../output/io/folder.js';
 import { markerIn, type Subfolder } from '../../output/io/out-dir.js';
 import { markerKey, stopsIn } from '../../output/switch.js';
-import { losesStop, lostStop, type Stop } from '../../render/lost-stops.js';
+import { losesStop, lostStop, moveAsTheyWere, type Stop, stopOf } from '../../render/lost-stops.js';
 import type { Repository } from '../repository.js';
 import type { Verdict } from '../verdict.js';
 import type { OutDirChange, Refusal } from './judge-removals.js';
@@ -50,10 +50,24 @@ export async function judgeMoves(
       // A marker of version 1 doesn't name its state file.
       if (!stop || !from?.stateFile || isSameLocation(from.stateFile, target.stateFile.path)) return [];
       if (!losesStop(stop, decision.app, decided.state)) return [];
+      if (from !== to && haveMovedAsTheyWere(key, sides)) return [];
       const diagnostic = lostStop(decision.app, stop, fromHere(from.stateFile), target.stateFile.path);
       return [from, to].flatMap(({ subfolder }) => (subfolder ? { subfolder, diagnostic } : []));
     });
   });
+}
+
+function haveMovedAsTheyWere(key: string, sides: readonly Side[]): boolean {
+  const left = sides.filter((side) => side.before.has(key) && !keysAfter(side).includes(key));
+  const arrived = sides.flatMap(({ before, verdict }) => {
+    const decided = before.has(key) ? undefined : verdict?.decided;
+    const found = decided?.appDecisions.find((each) => markerKey(each) === key);
+    return decided && found ? [stopOf(found.app, decided.state)] : [];
+  });
+  return moveAsTheyWere(
+    left.map(({ before }) => before.get(key)),
+    arrived,
+  );
 }
 
 /** The outputs that other runs write, where a stopped app may have come from or gone to. Only those are built. */
