@@ -15,6 +15,8 @@ export interface Hole {
 
 /** In the output of `git config --list -z`. */
 const SUBMODULE_PATH = /(?<=^|\0)submodule\.[^\n\0]*\.path\n([^\0]*)/g;
+/** In the output of `git ls-files -zvs`, a file that is marked skip-worktree or assume-unchanged. */
+const OVERLOOKED = /(?<=^|\0)[Ssh] \d+ (\w+) \d\t([^\0]+)/g;
 const NOT_CHECKED_OUT = 'S ';
 
 export function gitRoot(folder: string): string | undefined {
@@ -48,7 +50,7 @@ export async function listFiles(top: string, ...args: string[]): Promise<string[
   return (await git(top, ['ls-files', '-z', ...args])).split('\0').filter((entry) => entry !== '');
 }
 
-/** The files and folders that Git ignores and doesn't track, as absolute paths. */
+/** The files and folders that Git ignores and doesn't track, and the files whose edits it overlooks, as absolute paths. */
 export async function ignoredIn(top: string): Promise<Set<string>> {
   // The copy that `plan` makes has no repository, and no ignored file either.
   if (!existsSync(gitPath(top, 'objects'))) return new Set();
@@ -59,7 +61,12 @@ export async function ignoredIn(top: string): Promise<Set<string>> {
     ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'],
     env,
   );
-  return new Set(listed.split('\0').flatMap((entry) => (entry ? resolve(top, entry) : [])));
+  const ignored = new Set(listed.split('\0').flatMap((entry) => (entry ? resolve(top, entry) : [])));
+  for (const [, hash, name = ''] of (await git(top, ['ls-files', '-zvs'], env)).matchAll(OVERLOOKED)) {
+    const file = resolve(top, name);
+    if (isFile(file) && (await git(top, ['hash-object', file], env)).trim() !== hash) ignored.add(file);
+  }
+  return ignored;
 }
 
 /** The file needn't exist yet. Where Git can't tell, the answer is yes. */

@@ -146,6 +146,18 @@ describe('a Secret', () => {
     expect(repository.run('plan', '--base', 'HEAD')).toMatchObject({ status: 0, errors: [] });
   });
 
+  test.each(['--skip-worktree', '--assume-unchanged'])('from an edit that %s hides is refused', (flag) => {
+    const { git, commit, write, render } = gitRepository({
+      ...generating({ envs: ['db.env'] }),
+      'shop/db.env': 'KEY=sample\n',
+    });
+    commit();
+    git('update-index', flag, 'shop/db.env');
+    expect(render().status).toBe(0);
+    write({ 'shop/db.env': `KEY=${VALUE}\n` });
+    expect(render()).toMatchObject({ errors: ['leaked-secret'], blamed: ['shop/db.env'] });
+  });
+
   test("of a submodule passes in a commit hook's environment, unless the submodule ignores it", () => {
     const shared = gitRepository({ 'db.yaml': secret(), '.gitignore': 'more.yaml\n' });
     shared.commit();
