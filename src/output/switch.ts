@@ -189,7 +189,7 @@ function objectAt({ file, line = 0 }: Diagnostic, inventory: Inventory): Manifes
 
 function holdStands(app: App): Diagnostic {
   const cause = `"${qualifiedName(app)}" stays held in this output, though its state file no longer holds it`;
-  const fix = `If that is meant, render again or run "kpark start ${app.name}".`;
+  const fix = `If that is meant, render again or run "kpark start ${qualifiedName(app)}".`;
   return warning('render-needed', cause, fix, { file: app.place.file });
 }
 

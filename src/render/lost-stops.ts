@@ -39,6 +39,7 @@ export function moveAsTheyWere(left: readonly (Stop | undefined)[], arrived: typ
 export function lostStop(app: App, stop: Stop, from: string, to: string | undefined): Diagnostic {
   const was = stop === 'asleep' ? 'stopped by a schedule' : stop;
   const cause = `"${qualifiedName(app)}" was ${was} under ${from}, and would run ${to ? `under ${to}` : 'with no state file'}`;
-  const fix = `Its rule now belongs in ${to ?? 'a kpark.yaml beside it'}. If it is meant to run, put "{name: ${app.name}, ${app.kind === 'Service' ? '' : `kind: ${app.kind}, `}state: running}" there.`;
+  const namespace = app.namespace ? `namespace: ${app.namespace}, ` : '';
+  const fix = `Its rule now belongs in ${to ?? 'a kpark.yaml beside it'}. If it is meant to run, put "{name: ${app.name}, ${namespace}${app.kind === 'Service' ? '' : `kind: ${app.kind}, `}state: running}" there.`;
   return error('lost-stop', cause, fix, to ? { file: to } : app.place);
 }

@@ -90,7 +90,15 @@ export function obey(
       isNamed(app) ? order.reason : undefined,
     );
 
-  const report = { order, chosen, before: before.state, after: after.state, now: now.apps, next: then.apps };
+  const report = {
+    names: choice.names,
+    order,
+    chosen,
+    before: before.state,
+    after: after.state,
+    now: now.apps,
+    next: then.apps,
+  };
   // Argo CD's plugin takes over a folder that gets a state file, so a start of many apps leaves no empty ones.
   const isNeedless = isNew && chosen.named.length === 0 && after.state.rules.length === 0;
   return {

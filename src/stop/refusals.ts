@@ -11,7 +11,7 @@ const OPENNESS: Readonly<Record<Wake, number>> = { never: 0, 'in-cluster': 1, an
 export function refuseHeld(app: FoundApp, hold: Wish): never {
   const { decidedBy: rule, override, reason } = hold;
   const place = rule?.placeOf?.(override ? 'override' : reason ? 'reason' : 'state');
-  const fix = `Ask whoever stopped it. "kpark start ${app.name}" with no time lifts the hold, and --force runs the app for this time alone.`;
+  const fix = `Ask whoever stopped it. "kpark start ${qualifiedName(app)}" with no time lifts the hold, and --force runs the app for this time alone.`;
   return fail('held-app', `"${qualifiedName(app)}" is ${describeHold(hold)}`, fix, place);
 }
 

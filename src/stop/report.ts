@@ -1,6 +1,7 @@
 // What `stop` and `start` print: a line for each app, notes under it, and then what is left to do.
 
 import { count } from '../base/diagnostics/wording.js';
+import { qualifiedName } from '../base/kube/object.js';
 import { isPresent } from '../base/values.js';
 import type { App } from '../kinds/app.js';
 import { courseOf } from '../state/calendar/course.js';
@@ -18,6 +19,8 @@ import { describeHold } from './refusals.js';
 
 export interface OrderOutcome {
   readonly order: Order;
+  /** As the user typed them. */
+  readonly names: readonly string[];
   readonly chosen: Chosen;
   readonly before: DesiredState;
   readonly after: DesiredState;
@@ -63,7 +66,8 @@ function aboutHold(app: App, report: OrderOutcome): string | undefined {
     holdOf(state, matchingRules(state, app), app.kind),
   );
   if (!isNamed(app, report)) return undefined;
-  if (is) return `It is ${describeHold(is)}. Only "kpark start ${app.name}" with no time lifts that.`;
+  const name = report.names.find((each) => each === qualifiedName(app)) ?? app.name;
+  if (is) return `It is ${describeHold(is)}. Only "kpark start ${name}" with no time lifts that.`;
   return was && `This lifts its hold${was.reason ? ` (${was.reason})` : ''}.`;
 }
 

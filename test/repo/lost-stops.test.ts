@@ -1,7 +1,7 @@
 // A stopped app that comes under another state file.
 import { expect, test } from 'vitest';
 import { app, gitRepository, NO_RULES, renderedRepository } from '../support/git-repository.js';
-import { stateFile } from '../support/manifests.js';
+import { service, stateFile } from '../support/manifests.js';
 
 const schedule = { start: '0 8 * * *', stop: '0 19 * * *' };
 const HELD = { name: 'web', state: 'stopped', reason: 'Leak' };
@@ -77,6 +77,12 @@ test.each([
   expect(errorsAfter(clusters, rename)).toEqual([errors, errors, errors]);
 });
 
+test('the rule that a refusal offers starts no namesake in another namespace', () => {
+  const repository = renderedRepository(teams([HELD]));
+  toB(repository);
+  expect(repository.render().stderr).toContain('{name: web, namespace: shop, state: running}');
+});
+
 test('--keep-going leaves both folders as they are, until the rule has followed', () => {
   const repository = renderedRepository(teams([HELD]));
   toB(repository);
@@ -99,4 +105,13 @@ test.each(['a', 'b'])('with a render for each folder, that of %s is refused', (f
   expect(render(first).errors).toContain('lost-stop');
   repository.write({ 'b/kpark.yaml': stateFile([HELD]) });
   expect([first, 'a', 'b'].map((team) => render(team).status)).toEqual([0, 0, 0]);
+});
+
+test("the start that a hold's messages offer works beside a namesake", () => {
+  const { run } = renderedRepository({ ...teams([]), 'b/web.yaml': service('web', { namespace: 'demo' }) });
+  const said = [
+    run('stop', 'shop/web', '--reason', 'Leak').stdout,
+    run('start', 'shop/web', '--for', '1h').stderr,
+  ];
+  for (const text of said) expect(run(...text.match(/"kpark (start .*?)"/)[1].split(' ')).status).toBe(0);
 });
