@@ -44,6 +44,7 @@ export async function readyRepository(
     )
     .map(({ target }) => target);
   const created = bare.filter((target) => !faulty.includes(target));
+  for (const { stateFile } of created) await repository.outputs().refuseReplacing(stateFile.path);
 
   const named = new Set(repository.targets().map(({ folder }) => folder));
   // A folder inside an overlay is added only if it is named itself.

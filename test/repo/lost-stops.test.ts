@@ -107,6 +107,19 @@ test.each(['a', 'b'])('with a render for each folder, that of %s is refused', (f
   expect([first, 'a', 'b'].map((team) => render(team).status)).toEqual([0, 0, 0]);
 });
 
+test.each([
+  ['init', 'a'],
+  ['stop', 'cart'],
+])('%s puts no new state file in place of one that held an app', (...command) => {
+  const { 'kpark.yaml': _, 'blog.yaml': __, ...files } = teams([HELD]);
+  const repository = renderedRepository(files);
+  repository.remove('a/kpark.yaml', 'b/kpark.yaml');
+  expect(repository.run('init', 'b').status).toBe(0);
+  expect(repository.run(...command).errors).toEqual(['lost-stop']);
+  repository.render();
+  expect(repository.apps()).toContain('shop/web stopped');
+});
+
 test("the start that a hold's messages offer works beside a namesake", () => {
   const { run } = renderedRepository({ ...teams([]), 'b/web.yaml': service('web', { namespace: 'demo' }) });
   const said = [

@@ -1,7 +1,7 @@
 // Finding the output folders of a repository.
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { attempt, type Diagnostic, Failure, warning } from '../../base/diagnostics/diagnostic.js';
+import { attempt, type Diagnostic, Failure, fail, warning } from '../../base/diagnostics/diagnostic.js';
 import { someOf } from '../../base/diagnostics/wording.js';
 import { memoized, once } from '../../base/memo.js';
 import { groupBy } from '../../base/values.js';
@@ -47,6 +47,16 @@ export class Outputs {
       warnings: names.length > 0 ? [warning('render-needed', cause, 'Render it again.')] : [],
     };
   });
+
+  /** With a new state file in the place of a lost one, the next render would lift its holds. */
+  async refuseReplacing(stateFile: string): Promise<void> {
+    for (const { folder, marker } of this.readable((await this.unignored()) ?? this.walkedWithNested())) {
+      if (!marker.held?.length || realLocation(marker.stateFile ?? '') !== realLocation(stateFile)) continue;
+      const cause = `this state file is gone, and a new one would start what it held in ${fromHere(folder)}`;
+      const fix = 'Restore it from Git. If all of that is meant to run, delete that output folder first.';
+      fail('lost-stop', cause, fix, { file: stateFile });
+    }
+  }
 
   private readonly read = memoized((folder: string) => attempt(() => readOutputFolder(folder)));
 

@@ -80,6 +80,7 @@ async function editOne(
     stateFile: { file: before },
   } = holders[0];
   const { stateFile: edited, apps, lines, warnings } = obey(holders.map(manifestsOf), before, choice, order);
+  if (before.text === '' && edited.text !== '') await repository.outputs().refuseReplacing(before.path);
 
   // With --state, the user has said which file is meant.
   const isChosenForUser = target.stateFile.found !== 'named';
