@@ -104,7 +104,7 @@ test.each(['a', 'b'])('with a render for each folder, that of %s is refused', (f
   toB(repository);
   expect(render(first).errors).toContain('lost-stop');
   repository.write({ 'b/kpark.yaml': stateFile([HELD]) });
-  expect([first, 'a', 'b'].map((team) => render(team).status)).toEqual([0, 0, 0]);
+  expect(['b', 'a'].map((team) => render(team).status)).toEqual([0, 0]);
 });
 
 test.each([
