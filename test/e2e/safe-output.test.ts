@@ -285,3 +285,12 @@ test.each(['names that Flux skips in both places', 'a .sourceignore in the folde
     expect(built('rendered')).toBe(built('shop'));
   },
 );
+
+test("a hook for a deletion stays out of the output, though none of its chart's templates has an action", () => {
+  const job =
+    'apiVersion: batch/v1\nkind: Job\nmetadata: {name: wipe, annotations: {helm.sh/hook: pre-delete}}\n';
+  const { render, output, apps } = gitRepository({ ...chart(job), 'shop/kpark.yaml': NO_RULES });
+  expect(render().status).toBe(0);
+  expect(apps()).toEqual(['shop/web running']);
+  expect(JSON.stringify(output())).not.toContain('wipe');
+});

@@ -5,11 +5,13 @@ import { isFolder } from '../../disk/paths.js';
 import { CHART_FILE, hasChartFile } from '../../disk/read/folder-marks.js';
 import { roughText } from '../../disk/read/text-file.js';
 import { onDisk } from '../../disk/system-error.js';
+import { withoutUndoHooks } from '../../manifests/helm-hooks.js';
 
-/** Whether only Helm can read the folder. With no template action and no dependency, it is plain manifests. */
+/** Whether only Helm can read the folder. With no template action, undo hook or dependency, it is plain manifests. */
 export function needsHelm(folder: string): boolean {
   if (!hasChartFile(folder)) return false;
-  return hasDependencies(folder) || templatesOf(folder).some((path) => roughText(path).includes('{{'));
+  const isForHelm = (text: string): boolean => text.includes('{{') || withoutUndoHooks(text) !== text;
+  return hasDependencies(folder) || templatesOf(folder).some((path) => isForHelm(roughText(path)));
 }
 
 export function hasDependencies(chart: string): boolean {
