@@ -69,13 +69,14 @@ test('an app with five warm pods keeps one, serves throughout, and starts again 
   await kubectl(['delete', 'ksvc', 'web', '--cascade=foreground']);
 });
 
-test('with no room for a sixth pod, the serving Revision keeps one until the stop has its own', {
+test('with no room for a sixth pod, the serving Revision keeps one until the stop has its own, and the start gets all five', {
   timeout: 600_000,
 }, async () => {
   await kubectl(['create', 'quota', 'five-pods', '--hard', 'pods=5']);
   await sync('full', { state: 'running' });
   await comesTo('full', { phase: 'running', pods: { ready: 5 } });
-  const minScale = async () => (await get('revision', 'full-00001')).metadata.annotations[MIN_SCALE];
+  const minScale = async (name = 'full-00001') =>
+    (await get('revision', name)).metadata.annotations[MIN_SCALE];
 
   const statuses = await answersDuring('full', async () => {
     await sync('full', WARM);
@@ -86,8 +87,17 @@ test('with no room for a sixth pod, the serving Revision keeps one until the sto
   });
   expect(statuses).toEqual([200]);
 
-  await sync('full', { state: 'running' });
-  await comesTo('full', { desired: 'running', latestRevision: 'full-00003' });
-  await run('reconcile', 'full');
-  expect(await minScale()).toBe('5');
+  const duringStart = await answersDuring('full', async () => {
+    await sync('full', { state: 'running' });
+    await comesTo('full', {
+      phase: 'degraded',
+      message: expect.stringContaining('lets full-00003 take over'),
+    });
+    await run('reconcile', 'full');
+    expect([await minScale(), await minScale('full-00003')]).toEqual(['5', '4']);
+    await comesTo('full', { phase: 'running', pods: { ready: 4, total: 4 } });
+    await run('reconcile', 'full');
+    await comesTo('full', { phase: 'running', pods: { ready: 5, total: 5 } });
+  });
+  expect(duringStart).toEqual([200]);
 });

@@ -41,7 +41,7 @@ export interface RevisionFate {
   readonly reason: FateReason;
   /** Whether to add `no-gc` to a kept Revision that a start needs, or lift one that kpark added. */
   readonly shield?: 'add' | 'lift';
-  /** Whether to lower a kept Revision's `min-scale`, to make room for an open stop, or to put that back. */
+  /** Whether to lower a kept Revision's `min-scale`, to make room for an open stop or its start, or to put that back. */
   readonly minScale?: 'lower' | 'restore';
 }
 

@@ -11,6 +11,7 @@ import { revisionFates } from '../revisions/fates.js';
 import { isTemplateProven, lastWorkingOf } from '../revisions/last-working.js';
 import { missingPinsOf } from '../revisions/pins.js';
 import { isOfStop } from '../revisions/releases.js';
+import { minScaleChange } from '../revisions/room.js';
 import type { Assessment } from './phase.js';
 import { standingPins } from './phases/stopped-service.js';
 
@@ -44,6 +45,13 @@ const REMARKS = {
     const names = kept.filter((name) => app.pods.some(({ revision }) => revision === name));
     return names.length > 0
       ? `Knative scales down ${listOf(names)}, which reconcile keeps to roll back to`
+      : undefined;
+  },
+
+  crowdedStart(app) {
+    const start = app.service.hasOpenStop ? undefined : revisionNamed(app, app.service.latestCreated);
+    return start && minScaleChange(app, start) === 'lower'
+      ? `"kpark reconcile" lets ${start.name} take over from the stop's warm pods`
       : undefined;
   },
 

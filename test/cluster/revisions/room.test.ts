@@ -24,11 +24,13 @@ const NO_NODE = [
 ];
 
 /** The serving Revision, as the API server has it after kpark's patch. */
-function lowered(annotations = WARM) {
+const lowered = (annotations = WARM) => serving(annotations, asLowered(annotations));
+
+function asLowered(annotations) {
   const patch = lowering({ metadata: { annotations } }, 0);
   const fields = Object.fromEntries(Object.keys(patch).map((key) => [`f:${key}`, {}]));
   const managedFields = [{ manager: 'kpark', fieldsV1: { 'f:metadata': { 'f:annotations': fields } } }];
-  return serving({ ...annotations, ...patch }, { managedFields });
+  return { annotations: { ...annotations, ...patch }, managedFields };
 }
 
 function outcomeOf(...items) {
@@ -105,5 +107,39 @@ test.each([
   [undefined, 1, 0],
   [5, 0, 0],
 ])('a min-scale of %s makes room for "warm: %i" at %i', (minScale, warm, expected) => {
-  expect(loweredMinScale({ warm }, { minScale })).toBe(expected);
+  expect(loweredMinScale({ service: { hasOpenStop: true, warm } }, { minScale })).toBe(expected);
+});
+
+describe("a start beside the stop's two warm pods", () => {
+  const FIVE = { [NEWER]: '5' };
+  const READY = { conditions: [{ type: 'Ready', status: 'True' }] };
+  const REFUSED = { conditions: [{ type: 'Ready', status: 'False', reason: 'FailedCreate' }] };
+  const stop = (actualReplicas, annotations = { ...OPEN_STOP, ...WARM }) =>
+    serving(annotations, { status: { ...READY, actualReplicas } });
+  const waiting = service(2, { status: BEHIND });
+  const start = (more = {}) => revision(2, { annotations: FIVE, status: REFUSED, ...more });
+  const changes = (...items) => planRevisions({ items }).map(({ minScale }) => minScale);
+
+  test('asks for that many fewer, if it has no room for all of its own', () => {
+    const items = [waiting, stop(2), start()];
+    const [app] = fleetOf({ items }).apps;
+    expect(changes(...items)).toEqual([undefined, 'lower']);
+    expect(loweredMinScale(app, app.revisions[1])).toBe(3);
+    expect(outcomeOf(...items).message).toContain('"kpark reconcile" lets web-2 take over');
+  });
+
+  test('gets its min-scale back only once those pods have gone', () => {
+    const ready = start({ ...asLowered(FIVE), status: READY });
+    expect(changes(waiting, stop(2), start(asLowered(FIVE)))[1]).toBeUndefined();
+    expect(changes(service(2), stop(2), ready)[1]).toBeUndefined();
+    expect(changes(service(2), stop(0), ready)[1]).toBe('restore');
+  });
+
+  test.each([
+    ['is only slow', stop(2), start({ status: NOT_READY })],
+    ['would be left with no pod', stop(2), start({ annotations: WARM })],
+    ['is a plain release', stop(2, WARM), start()],
+  ])('is left alone if it %s', (_, ...revisions) => {
+    expect(changes(waiting, ...revisions)).toEqual([undefined, undefined]);
+  });
 });

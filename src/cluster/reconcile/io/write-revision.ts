@@ -54,7 +54,7 @@ function requestFor(fate: RevisionFate, app: LiveApp): ApiRequest {
     ...(shield && { [ANNOTATION.noGc]: shield === 'add' ? 'true' : null }),
     ...(minScale &&
       revision &&
-      (revision.lowered ?? lowering(JSON.parse(revision.template), loweredMinScale(app.service, revision)))),
+      (revision.lowered ?? lowering(JSON.parse(revision.template), loweredMinScale(app, revision)))),
   };
   const body = { metadata: { resourceVersion, annotations } };
   return { method: 'PATCH', path, query: { fieldManager: FIELD_MANAGER }, body };
