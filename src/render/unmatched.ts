@@ -30,12 +30,9 @@ export function unmatchedRules(state: DesiredState, apps: readonly App[]): Diagn
       const hint = index < MOST_SUGGESTIONS ? suggestFor(rule, apps) : undefined;
       const nouns = kindsOf(rule).map((kind) => appKindNamed(kind).noun);
       const cause = `no ${nouns.join(' or ')} matches "${describeRule({ ...rule, kind: undefined })}"`;
-      return (isFatal(rule) ? error : warning)(
-        'unmatched-rule',
-        cause,
-        hint ?? `Correct the name, or remove ${rule.isForced ? 'it from the parameters' : 'the rule'}.`,
-        rule.place,
-      );
+      const remove = `remove ${rule.isForced ? 'it from the parameters' : 'the rule'}`;
+      const fix = hint ? `${hint} Otherwise ${remove}.` : `Correct the name, or ${remove}.`;
+      return (isFatal(rule) ? error : warning)('unmatched-rule', cause, fix, rule.place);
     });
 }
 

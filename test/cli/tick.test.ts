@@ -89,6 +89,13 @@ test('a schedule with no state yet gets one', () => {
   expect(stoppedApps(run('render').stdout)).toEqual(['pr-1', 'pr-2']);
 });
 
+test('with state files only below, tick advises -R', () => {
+  const { status, stderr } = kpark(['tick'], { cwd: folder({ 'apps/kpark.yaml': STATE }) });
+  expect(status).toBe(2);
+  expect(stderr).toMatch(/no-state-file.*\n.*Add -R/);
+  expect(kpark(['tick'], { cwd: folder({ 'apps.yaml': APPS }) }).stderr).toContain('Create one');
+});
+
 test("the machine's own time zone makes no difference", () => {
   const cwd = folder({ 'kpark.yaml': STATE });
   for (const TZ of ['America/Los_Angeles', 'Pacific/Auckland', 'Europe/London']) {

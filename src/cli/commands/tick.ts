@@ -55,7 +55,7 @@ async function run(folders: string[], flags: Flags): Promise<void> {
     fail('bad-usage', 'tick takes folders, --exclude and --keep-going only with -R', fix);
   }
   const repository = new Repository(folders.length > 0 ? folders : [dirname(state ?? '.')], { exclude });
-  const stateFiles = recursive ? repository.stateFiles() : [state ?? chooseStateFile(['.']).path];
+  const stateFiles = recursive ? repository.stateFiles() : [state ?? stateFileHere(repository)];
   if (stateFiles.length === 0)
     fail('no-state-file', 'there is no state file here or below', 'Create one with "kpark stop NAME".');
 
@@ -74,6 +74,13 @@ async function run(folders: string[], flags: Flags): Promise<void> {
       `No output was switched for ${someOf(unswitched)}, so that takes effect once it is rendered and applied.`,
     );
   print(commitMessage(due, recursive));
+}
+
+function stateFileHere(repository: Repository): string {
+  const { path, found } = chooseStateFile(['.']);
+  if (found === 'new' && repository.stateFiles().length > 0)
+    fail('no-state-file', 'there is no state file here, only below', 'Add -R, or name one with --state.');
+  return path;
 }
 
 function commitMessage(due: readonly Ticked[], namesFolders = false): string {

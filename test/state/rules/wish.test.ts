@@ -99,7 +99,7 @@ test.each([
       severity,
       line: 8,
       code: 'unmatched-rule',
-      hint: expect.stringContaining('"checkout"'),
+      hint: 'Did you mean "checkout"? Otherwise remove the rule.',
     })),
   );
 });
