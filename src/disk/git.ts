@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fail } from '../base/diagnostics/diagnostic.js';
-import { isFile, isFolder, isInside, isSameLocation, upwardsFrom } from './paths.js';
+import { isFile, isFolder, isInside, isSameLocation, realLocation, upwardsFrom } from './paths.js';
 import { runProgram } from './run-program.js';
 
 /** Something that the repository has, and this checkout lacks. */
@@ -69,9 +69,9 @@ export async function ignoredIn(top: string): Promise<Set<string>> {
   return ignored;
 }
 
-/** The file needn't exist yet. Where Git can't tell, the answer is yes. */
-export async function wouldCommit(top: string, file: string): Promise<boolean> {
-  return (await runProgram('git', ['check-ignore', '--quiet', '--', file], { cwd: top })).outcome !== 'done';
+/** Whether Git tracks a path, or doesn't ignore it. The path needn't exist yet. Where Git can't tell, the answer is yes. */
+export async function wouldCommit(top: string, path: string): Promise<boolean> {
+  return (await runProgram('git', ['check-ignore', '--quiet', '--', path], { cwd: top })).outcome !== 'done';
 }
 
 /** Whether `git worktree add` made this folder, from the repository around it. */
@@ -84,7 +84,9 @@ export function isOtherWorkTree(folder: string): boolean {
 export async function holesIn(top: string): Promise<Hole[]> {
   const holes = (await sparseFiles(top)).map((path): Hole => ({ path, cause: 'sparse checkout' }));
   for (const path of await submodulesIn(top)) {
-    if (!isInside(top, path) || !isFolder(path) || isSameLocation(path, top)) continue;
+    // A repository's author writes .gitmodules, and could name a link that leads out of the repository.
+    if (!isInside(top, path) || !isInside(realLocation(top), realLocation(path))) continue;
+    if (!isFolder(path) || isSameLocation(path, top)) continue;
     const isEmpty = readdirSync(path).every((name) => name === '.git');
     holes.push(...(isEmpty ? [{ path, cause: 'submodule' } as const] : await holesIn(path)));
   }

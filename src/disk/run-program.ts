@@ -1,6 +1,5 @@
-import type { ExecFileOptions } from 'node:child_process';
+import type { ExecFileException, ExecFileOptions } from 'node:child_process';
 import { LIMITS } from '../yaml/limits.js';
-import { errorCode } from './system-error.js';
 
 export type Ran =
   | { readonly outcome: 'done'; readonly stdout: string }
@@ -20,17 +19,15 @@ export async function runProgram(
       program,
       args,
       { ...options, maxBuffer: LIMITS.fileBytes },
-      (error, stdout, stderr) => {
-        if (!error) resolve({ outcome: 'done', stdout });
-        else if (errorCode(error) === 'ENOENT') resolve({ outcome: 'not-installed' });
-        else if (typeof error.code === 'string') resolve({ outcome: 'failed', said: error.message });
-        else
-          resolve({
-            outcome: 'failed',
-            said: stderr.trim() || `it ended with ${error.signal ?? error.code}`,
-          });
-      },
+      (error, stdout, stderr) => resolve(error ? failureOf(error, stderr) : { outcome: 'done', stdout }),
     );
     child.stdin?.end();
   });
+}
+
+/** Node.js gives a text as the code where it couldn't run the program, and a number where the program failed. */
+function failureOf({ code, signal, message }: ExecFileException, stderr: string): Ran {
+  if (code === 'ENOENT') return { outcome: 'not-installed' };
+  const said = typeof code === 'string' ? message : stderr.trim() || `it ended with ${signal ?? code}`;
+  return { outcome: 'failed', said };
 }

@@ -32,7 +32,7 @@ export interface Marker {
   readonly charts?: Charts | undefined;
   /** Of the files in `unpatched` that aren't in UTF-8. */
   readonly encodings?: Readonly<Record<string, 'utf-16le' | 'utf-16be'>> | undefined;
-  /** By file. */
+  /** By output file, the text that a switch starts from. */
   readonly unpatched?: Readonly<Record<string, Unpatched>> | undefined;
 }
 

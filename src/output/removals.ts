@@ -27,7 +27,7 @@ export interface Unrendered {
 export interface Builds {
   readonly last: ReadonlyMap<string, readonly string[]>;
   readonly next: ReadonlyMap<string, readonly string[]>;
-  /** The part of `last` that is no home for a leaver. */
+  /** The part of `last` that was taken off its kustomization. An object that is still there counts as deleted. */
   readonly unlisted: ReadonlyMap<string, readonly string[]>;
 }
 
@@ -64,7 +64,7 @@ export function manifestKey({ kind, name }: ObjectName): string {
   return describeObject({ kind, name });
 }
 
-/** What shows that a leaver was moved or forgotten rather than deleted, if anything does. */
+/** The unrendered file, overlay or chart that still has a leaver, which was then moved or forgotten rather than deleted. */
 export function strandedIn(
   leaver: OutputObject,
   builds: Builds,
@@ -86,7 +86,7 @@ export function strandedIn(
   );
 }
 
-/** A chart that is built without its state file may name its objects otherwise, so there the template tells. */
+/** A chart that is built without its state file may name its objects otherwise, so its objects are matched by template too. */
 function makes(made: BuiltObject, leaver: OutputObject): boolean {
   if (made.kind !== leaver.kind) return false;
   if (made.template !== undefined && made.template === leaver.template) return true;

@@ -9,14 +9,12 @@ import type { Manifest } from '../manifests/manifest.js';
 import { describeObject, objectsNamedIn } from '../manifests/names.js';
 import { type Decided, decideAll } from '../render/decide.js';
 import { emit } from '../render/emit.js';
-import { goesBySchedule, type Stop, stopOf } from '../render/lost-stops.js';
 import { type Inventory, scan } from '../render/scan.js';
 import type { Salvaged } from '../state/file/salvage.js';
 import { withRules } from '../state/rules/ranking.js';
-import { appKey } from '../state/rules/rule.js';
 import type { AppIdentity } from '../state/types.js';
 import type { TextFile } from '../yaml/document.js';
-import type { Marker } from './marker.js';
+import { type MarkedApps, markedApps, markerKey } from './marked-apps.js';
 import { refuseEditedFile } from './unpatched.js';
 
 export interface OutputText<File extends TextFile = TextFile> {
@@ -29,11 +27,9 @@ export interface OutputText<File extends TextFile = TextFile> {
   readonly held: readonly string[];
 }
 
-export interface Switched {
+export interface Switched extends MarkedApps {
   /** The files that change. One that is to go is empty. */
   readonly files: readonly TextFile[];
-  readonly held: readonly string[];
-  readonly scheduled: readonly string[];
   readonly apps: readonly App[];
   /** Why some apps stay as they are. */
   readonly diagnostics: readonly Diagnostic[];
@@ -52,70 +48,43 @@ export function switchOutput(
   const diagnostics = decided.diagnostics.filter((found) => isError(found) && found.code !== 'no-manifests');
   if (diagnostics.some((found) => !decided.faults.has(found))) throw new Failure(diagnostics);
 
-  const staying = new Set(decided.faults.values());
-  const keep = ({ manifest }: AppDecision, why: readonly Diagnostic[]): void => {
-    staying.add(manifest);
-    diagnostics.push(...why);
-  };
   const presentDataOf = presentObjects(output.present);
-  const lists = listsOfApps(decided);
-  const [wasHeld, held] = [new Set(output.held), new Set(lists.held)];
+  const [marked, wasHeld] = [markedApps(decided), new Set(output.held)];
+  const isHeld = new Set(marked.held);
+  const whyItStays = (decision: AppDecision): readonly Diagnostic[] | undefined => {
+    const [{ app, manifest }, key] = [decision, markerKey(decision)];
+    if (app.wish?.rules.some((rule) => faulty.includes(rule))) return errors;
+    if (wasHeld.has(key) && !isHeld.has(key) && !mayLift(app)) return [holdStands(app)];
+    return app.state === 'absent' && presentDataOf(manifest) ? [absenceWaits(app)] : undefined;
+  };
+  const staying = new Set(decided.faults.values());
   for (const decision of decided.appDecisions) {
-    const { app, manifest } = decision;
-    const key = markerKey(decision);
-    if (app.wish?.rules.some((rule) => faulty.includes(rule))) keep(decision, errors);
-    else if (wasHeld.has(key) && !held.has(key) && !mayLift(app)) keep(decision, [holdStands(app)]);
-    else if (app.state === 'absent' && presentDataOf(manifest)) keep(decision, [absenceWaits(app)]);
+    const why = whyItStays(decision);
+    if (why) staying.add(decision.manifest);
+    diagnostics.push(...(why ?? []));
   }
 
-  const emitKeeping = (): readonly TextFile[] =>
-    emit(staying.size === 0 ? decided : keeping(decided, staying, output, presentDataOf)).files;
-  let emitted = attempt(emitKeeping);
+  const emitTheRest = (): readonly TextFile[] =>
+    emit(staying.size === 0 ? decided : keeping(decided, staying, output.namespace, presentDataOf)).files;
+  let emitted = attempt(emitTheRest);
   if (emitted instanceof Failure) {
     // Some faults show only when the text is edited.
     diagnostics.push(...emitted.diagnostics);
     for (const manifest of emitted.diagnostics.flatMap((found) => objectAt(found, inventory)))
       staying.add(manifest);
-    emitted = emitKeeping();
+    emitted = emitTheRest();
   }
-  const scheduled = new Set(lists.scheduled);
-  for (const found of inventory.apps.filter(({ manifest }) => staying.has(manifest))) {
-    const key = markerKey(found);
-    if (wasHeld.has(key)) held.add(key);
-    else held.delete(key);
-    scheduled.delete(key);
-  }
+
+  // An app that stays as it is keeps its hold, if it had one, and no schedule is known to be what stops it.
+  const stays = new Set(inventory.apps.filter(({ manifest }) => staying.has(manifest)).map(markerKey));
+  const isSwitched = (key: string): boolean => !stays.has(key);
   return {
     files: changedFiles(output, emitted),
-    held: [...held].sort(),
-    scheduled: [...scheduled],
+    held: [...marked.held.filter(isSwitched), ...[...stays].filter((key) => wasHeld.has(key))].sort(),
+    scheduled: marked.scheduled.filter(isSwitched),
     apps: decided.apps,
     diagnostics,
   };
-}
-
-export function listsOfApps({ appDecisions, state }: Decided): Pick<Switched, 'held' | 'scheduled'> {
-  const keysOf = (test: (app: App) => boolean): string[] =>
-    [...new Set(appDecisions.filter(({ app }) => test(app)).map(markerKey))].sort();
-  return { held: keysOf((app) => stopOf(app, state) === 'held'), scheduled: keysOf(goesBySchedule) };
-}
-
-/** Each app of an output by its key, and why it doesn't run there. */
-export function stopsIn(
-  files: readonly TextFile[],
-  { held = [], scheduled }: Marker,
-): Map<string, Stop | undefined> {
-  const asleep = new Set(scheduled);
-  const stops = scan(files).apps.map((found): [string, Stop | undefined] => {
-    const [key, { state }] = [markerKey(found), found.kind.settingsOf(found.manifest.data)];
-    return [key, state !== 'stopped' ? undefined : asleep.has(key) ? 'asleep' : 'stopped'];
-  });
-  return new Map([...stops, ...held.map((key) => [key, 'held'] as const)]);
-}
-
-/** It has the manifest's own namespace, which no edit of the state file can change. */
-export function markerKey({ kind, manifest: { data } }: Pick<AppDecision, 'kind' | 'manifest'>): string {
-  return appKey({ kind: kind.name, name: nameOf(data), namespace: namespaceOf(data) });
 }
 
 type PresentData = (manifest: Manifest) => DataMap | undefined;
@@ -130,16 +99,16 @@ function presentObjects(files: readonly TextFile[]): PresentData {
   };
 }
 
-/** Leaves these objects as they are, and with them each app, DomainMapping and event sender that is tied to one. */
+/** Leaves the `staying` objects as they are. Adds to them each app, DomainMapping and event sender that is tied to one. */
 function keeping(
   decided: Decided,
   staying: Set<Manifest>,
-  { namespace }: OutputText,
+  namespace: string | undefined,
   presentDataOf: PresentData,
 ): Decided {
   // An app whose rule fails has no decision, so the ties are taken from a run with no rules.
   const unruled = decideAll(decided.inventory, withRules(decided.state, []), { namespace });
-  // A link has the app from before its callers were known, so only the place is the same.
+  // A follower's link holds an earlier copy of its app, without the callers, so the two are matched by their place.
   const manifestOf = new Map(unruled.appDecisions.map(({ app, manifest }) => [app.place, manifest]));
   const ties = unruled.followerDecisions
     .filter(({ kind, manifest }) => kind.follow || staying.has(manifest))
@@ -166,10 +135,10 @@ function keeping(
 function changedFiles({ present, unpatched }: OutputText, emitted: readonly TextFile[]): TextFile[] {
   const texts = new Map(emitted.map(({ path, text }) => [path, text]));
   return present.flatMap((file, index) => {
-    const [text, source = file] = [texts.get(file.path) ?? '', unpatched[index]];
-    if (text === file.text || source === file) return [];
+    const [text, original = file] = [texts.get(file.path) ?? '', unpatched[index]];
+    if (text === file.text || original === file) return [];
     // An app that someone added to the output by hand would be lost.
-    const known = new Set(objectsNamedIn(source).map(describeObject));
+    const known = new Set(objectsNamedIn(original).map(describeObject));
     if (objectsNamedIn(file).some((object) => !known.has(describeObject(object))))
       refuseEditedFile(file.path);
     return { path: file.path, text };

@@ -49,7 +49,7 @@ export function refuseEditedFile(file: string): never {
   return fail('render-needed', cause, 'Render it again, or restore it from Git.', { file });
 }
 
-// A List is never one: once its DomainMapping is dropped, nothing shows that a rule can change it.
+/** Whether no rule can change a document. A List never counts: once its DomainMapping is dropped, it would look harmless. */
 function isBystander(document: Document): boolean {
   const type = typeIn(document);
   if (!isComplete(type) || isListType(type) || isStateType(type)) return false;

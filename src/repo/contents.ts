@@ -1,31 +1,30 @@
 // The one way from a target on the disk to what the pure core takes.
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { type Diagnostic, error, Failure, isError } from '../base/diagnostics/diagnostic.js';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { type Diagnostic, error, Failure } from '../base/diagnostics/diagnostic.js';
 import { isPresent } from '../base/values.js';
-import { gitRoot, type Hole } from '../disk/git.js';
+import { gitRoot } from '../disk/git.js';
 import {
   fromHere,
   isFile,
   isFolder,
-  isInside,
   isSameLocation,
   realLocation,
   upwardsFrom,
   withSlashes,
 } from '../disk/paths.js';
-import { hasChartFile, isHidden } from '../disk/read/folder-marks.js';
 import { folderOf, type Input, readInputs } from '../disk/read/inputs.js';
 import { STATE_FILE } from '../disk/read/state-file.js';
-import { type Exclusion, MANIFEST_NAME } from '../disk/read/walk.js';
+import type { Exclusion } from '../disk/read/walk.js';
 import { type OutputFolder, readOutputText } from '../output/io/folder.js';
 import { type Inventory, scan } from '../render/scan.js';
 import { argocdOverrides } from './build/argocd-overrides.js';
 import { type BuildHost, type ChosenBuilder, chooseBuilder } from './build/choose.js';
 import { eitherOf, excluding } from './discover/exclude.js';
-import { mentionsApp } from './discover/mentions.js';
-import { homeOf, projectFolders } from './discover/state-choice.js';
+import { homeOf } from './discover/state-choice.js';
 import { readHelmReleaseCharts } from './helm-release-charts.js';
+import { missingInput } from './partial-checkout.js';
 import type { Readings, StateFile } from './readings.js';
+import { scanFolder } from './scan-folder.js';
 import type { Target } from './target.js';
 
 export interface ContentsOptions {
@@ -33,7 +32,7 @@ export interface ContentsOptions {
   readonly namespace?: string | undefined;
   /** Whether `namespace` only chooses among the targets of a search, each of which keeps its state file's. */
   readonly namespaceChooses?: boolean;
-  /** Whether to go ahead with what this checkout has. */
+  /** From `--allow-removal`, which also accepts a sparse checkout or an empty submodule. */
   readonly allowRemoval?: boolean | undefined;
   readonly host?: BuildHost;
 }
@@ -43,15 +42,15 @@ export interface Contents {
   readonly target: Target;
   readonly stateFile: StateFile;
   readonly namespace: string | undefined;
-  /** By the command line or the state file, or as another target. */
+  /** Tells what the command line or the state file leaves out, and what belongs to another target. */
   readonly isExcluded: Exclusion;
   readonly inputs: readonly Input[];
   readonly inventory: Inventory;
-  /** How it was built, if it is a chart. */
+  /** How Helm built the target, if it is a chart. */
   readonly chart: ChosenBuilder['chart'];
   /** By the real folder that each builds. */
   readonly builders: ReadonlyMap<string, ChosenBuilder | undefined>;
-  /** About how it is put together. An error keeps it from being rendered, but hides none of its apps. */
+  /** About the target's files and folders. An error here fails a render, but hides no app. */
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -65,18 +64,12 @@ export function contentsOfOutput(
   const stateFile = readings.stateFile(target.stateFile.path);
   if (stateFile instanceof Failure) throw stateFile;
   const { unpatched, namespace, charts } = readOutputText(output);
-  const inputs = unpatched
-    .map((file): Input => {
-      const outputPath = withSlashes(relative(output.folder, file.path));
-      return {
-        ...file,
-        encoding: 'utf-8',
-        origin: 'output',
-        real: join(target.folder, outputPath),
-        outputPath,
-      };
-    })
-    .filter(({ real = '' }) => output.marker.builtFrom || !target.isExcluded(real));
+  const inputs = unpatched.flatMap((file): Input | [] => {
+    const outputPath = withSlashes(relative(output.folder, file.path));
+    const real = join(target.folder, outputPath);
+    if (!output.marker.builtFrom && target.isExcluded(real)) return [];
+    return { ...file, encoding: 'utf-8', origin: 'output', real, outputPath };
+  });
   return {
     target,
     stateFile,
@@ -160,50 +153,14 @@ export function stateFilesBelow({
 }: Pick<Contents, 'target' | 'inputs' | 'isExcluded'>): string[] {
   const tops = new Set(paths.map((path) => resolve(folderOf(path))));
   const manifests = inputs.filter(({ origin, path }) => origin === 'file' && basename(path) !== STATE_FILE);
-  const between = [...new Set(manifests.map(({ path }) => dirname(path)))]
-    .map(upwardsFrom)
-    .flatMap((folders) =>
-      folders.slice(
-        0,
-        Math.max(
-          0,
-          folders.findIndex((folder) => tops.has(folder)),
-        ),
-      ),
-    );
+  const between = [...new Set(manifests.map(({ path }) => dirname(path)))].flatMap((folder) => {
+    const above = upwardsFrom(folder);
+    const top = above.findIndex((each) => tops.has(each));
+    return top === -1 ? [] : above.slice(0, top);
+  });
   return [...new Set(between)]
     .map((folder) => fromHere(join(folder, STATE_FILE)))
     .filter((file) => isFile(file) && !isExcluded(file) && !isSameLocation(file, stateFile.path));
-}
-
-export function partialCheckout({ path, cause }: Hole, loss: string): Diagnostic {
-  const [what, fetch] =
-    cause === 'submodule'
-      ? ['this submodule is empty', 'Run "git submodule update --init --recursive"']
-      : ['the sparse checkout leaves this out', 'Widen the checkout'];
-  const fix = `${fetch}. If it holds no manifests, list it in spec.source.exclude. With --allow-removal, its apps leave the output.`;
-  return error('partial-checkout', `${what}, so ${loss}`, fix, { file: fromHere(path) });
-}
-
-/** kustomize fails by itself on a missing file. A walk and Helm take what is there. */
-function missingInput(
-  holes: readonly Hole[],
-  given: string,
-  builder: ChosenBuilder | undefined,
-  isExcluded: Exclusion,
-): Diagnostic[] {
-  if (holes.length === 0 || builder?.program === 'kustomize') return [];
-  const folder = realLocation(builder?.chart?.folder ?? given);
-  const wouldBeRead = ({ path, cause }: Hole): boolean => {
-    if (!isInside(folder, path)) return false;
-    const isOneFile = cause !== 'submodule';
-    const folders = relative(folder, isOneFile ? dirname(path) : path).split(sep);
-    const steps = upwardsFrom(path).filter((step) => step !== folder && isInside(folder, step));
-    if (folders.some(isHidden) || steps.some(isExcluded)) return false;
-    return builder !== undefined || !isOneFile || MANIFEST_NAME.test(path);
-  };
-  const hole = holes.find(wouldBeRead);
-  return hole ? [partialCheckout(hole, `the output of ${given} may lack apps`)] : [];
 }
 
 // Rendering a subfolder without its own state file would start the apps that it stops.
@@ -211,42 +168,4 @@ function passedOver(file: string): Diagnostic {
   const cause = 'this render would pass over the state file of a subfolder';
   const fix = `Add -R to take each target with its own. Or leave the folder out, with --exclude ${dirname(file)} or spec.source.exclude.`;
   return error('ignored-state-file', cause, fix, { file });
-}
-
-/** A faulty file that merely lies in the folder, and mentions no app, may be no manifest at all. It is set apart. */
-function scanFolder(
-  inputs: readonly Input[],
-  { paths }: Target,
-): { inventory: Inventory; strayErrors: Diagnostic[] } {
-  const whole = scan(inputs);
-  if (!whole.diagnostics.some(isError)) return { inventory: whole, strayErrors: [] };
-  const faulty = new Set(whole.diagnostics.filter(isError).map(({ file }) => file));
-  const unnamed = inputs.filter(
-    ({ origin, path }) => origin === 'file' && faulty.has(path) && !paths.includes(path),
-  );
-  const isIn = (files: readonly Input[], { file }: Diagnostic): boolean =>
-    files.some(({ path }) => path === file);
-  const strays = unnamed.filter(({ text }) => !mentionsApp(text));
-  // Leaving out a file with an app in it would get the app pruned.
-  const diagnostics = whole.diagnostics.map((found) =>
-    isIn(found.code === 'bad-yaml' ? strays : unnamed, found) ? withHintToExclude(found) : found,
-  );
-  const inventory = strays.length > 0 ? scan(inputs.filter((input) => !strays.includes(input))) : whole;
-  return {
-    inventory: { ...inventory, diagnostics: diagnostics.filter((found) => !isIn(strays, found)) },
-    strayErrors: diagnostics.filter((found) => isIn(strays, found)),
-  };
-}
-
-function withHintToExclude(found: Diagnostic): Diagnostic {
-  const { file = '', code } = found;
-  if (!isError(found) || basename(file) === STATE_FILE) return found;
-  const isTemplate = code === 'helm-template';
-  const chart = isTemplate ? projectFolders(dirname(file)).find(hasChartFile) : undefined;
-  const first = isTemplate ? 'Add -R, which builds each chart with Helm.' : found.hint;
-  const excluded = chart ? fromHere(chart) : file;
-  return {
-    ...found,
-    hint: `${first} If it is no input, add --exclude ${excluded}, or list it in spec.source.exclude.`,
-  };
 }

@@ -57,6 +57,7 @@ export async function readyRepository(
   const deployed = new Set(outputs.flatMap((output) => sourceFoldersOf(output, repository)));
   const isDeployed = ({ isUndeclared, folder }: Target): boolean =>
     isUndeclared && (outputs.length === 0 || deployed.has(folder));
+  const isListed = (target: Target): boolean => isAdded(target) || isDeployed(target);
   const sharing = groupBy(
     repository.everyTarget().filter(({ stateFile }) => stateFile.found === 'above'),
     ({ stateFile }) => stateFile.path,
@@ -65,13 +66,7 @@ export async function readyRepository(
     ...created.map((target) => newFile(repository, target, created)),
     ...[...sharing]
       .filter(([, targets]) => targets.some(({ folder }) => named.has(folder)))
-      .flatMap(([path, targets]) =>
-        listTargets(
-          repository,
-          path,
-          targets.filter((each) => isAdded(each) || isDeployed(each)),
-        ),
-      ),
+      .flatMap(([path, targets]) => listTargets(repository, path, targets.filter(isListed))),
   ];
   return {
     edits,
@@ -123,21 +118,17 @@ function newFile(repository: Repository, { folder, stateFile }: Target, created:
   const above = appliersOf(repository.tree(), join(folder, STATE_FILE)).find(
     (each) => each.kind === 'Kustomization' && each.folder !== folder,
   );
-  const name =
-    above &&
-    `kpark-${createHash('sha256')
-      .update(withSlashes(relative(above.top, folder)))
-      .digest('hex')
-      .slice(0, 8)}`;
-  const file = { ...before, text: newStateFile('external', name) };
+  const hash = above && createHash('sha256').update(withSlashes(relative(above.top, folder)));
+  const file = {
+    ...before,
+    text: newStateFile('external', hash && `kpark-${hash.digest('hex').slice(0, 8)}`),
+  };
+  const getsNone = (other: Target): boolean =>
+    other.stateFile.found === 'new' && !created.some((each) => each.folder === other.folder);
+  // An empty `spec.targets` keeps the new file from deploying the targets below it.
   const governsOthers = repository
     .everyTarget()
-    .some(
-      (other) =>
-        other.stateFile.found === 'new' &&
-        isInside(folder, other.folder) &&
-        !created.some((each) => each.folder === other.folder),
-    );
+    .some((other) => isInside(folder, other.folder) && getsNone(other));
   return { before, text: governsOthers ? withTargets(file, []).text : file.text, listed: [] };
 }
 
@@ -154,11 +145,6 @@ function passedOver(faulty: readonly Target[]): Diagnostic[] {
   const names = faulty.map(({ name }) => name);
   if (names.length === 0) return [];
   const cause = `these targets can't be rendered as they are, so they get no state file: ${someOf(names)}`;
-  return [
-    warning(
-      'skipped-target',
-      cause,
-      `"kpark list ${names[0]}" says why. Name one to give it a state file all the same.`,
-    ),
-  ];
+  const fix = `"kpark list ${names[0]}" says why. Name one to give it a state file all the same.`;
+  return [warning('skipped-target', cause, fix)];
 }

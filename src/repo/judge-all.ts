@@ -7,11 +7,11 @@ import { isSound, type SoundVerdict, type Verdict } from './verdict.js';
 
 export interface Verdicts {
   readonly verdicts: readonly Verdict[];
-  /** Theirs, and those of the search. */
+  /** The verdicts' own, and those of the search for targets. */
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** On the paths as one target or, with `-R`, on each target in them that is rendered. */
+/** Judges the paths as one target or, with `-R`, each target in them that is rendered. */
 export async function judgeAll(
   repository: Repository,
   isRecursive = false,

@@ -15,7 +15,7 @@ import type { Repository } from './repository.js';
 import { isRendered, type Target } from './target.js';
 import type { Verdict } from './verdict.js';
 
-/** On the paths as one target or, with `-R`, on each target in them that may hold apps. */
+/** Judges the paths as one target or, with `-R`, each target in them that may hold apps. */
 export async function judgeApps(repository: Repository, isRecursive = false): Promise<Verdicts> {
   const targets = isRecursive
     ? repository.targets().filter(({ mayHoldApps }) => mayHoldApps())

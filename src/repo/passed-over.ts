@@ -22,11 +22,8 @@ export function unrenderedTargets(targets: readonly Target[]): Diagnostic[] {
   return [...groupBy(leftOut, ({ leftOut = 'nested' }) => leftOut)].map(([why, group]) => {
     const names = someOf(group.map(({ name }) => name));
     const cause = `render -R leaves out, with any apps in it, each target that ${WHY_LEFT_OUT[why]}: ${names}`;
-    return warning(
-      'unrendered-target',
-      cause,
-      'To render one, run "kpark init FOLDER". To say that it is meant, add --exclude.',
-    );
+    const fix = 'To render one, run "kpark init FOLDER". To say that it is meant, add --exclude.';
+    return warning('unrendered-target', cause, fix);
   });
 }
 

@@ -1,8 +1,10 @@
 // What one run has read and built so far, so that it does nothing twice.
 import { type Dirent, existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { attempt, type Diagnostic, Failure } from '../base/diagnostics/diagnostic.js';
 import { memoized, once } from '../base/memo.js';
 import { gitRoot, type Hole, holesIn, ignoredIn } from '../disk/git.js';
+import { fromHere } from '../disk/paths.js';
 import { readStateText, refuseMisspelt } from '../disk/read/state-file.js';
 import { type EncodedFile, readTextFile, STDIN } from '../disk/read/text-file.js';
 import { entriesOf } from '../disk/read/walk.js';
@@ -13,6 +15,7 @@ import { parseState } from '../state/file/parse.js';
 import { salvageState } from '../state/file/salvage.js';
 import type { BuildSettings, DesiredState } from '../state/types.js';
 import { readKustomization } from './build/kustomization.js';
+import { excluding } from './discover/exclude.js';
 
 export interface StateFile {
   /** Its text is empty if there is none yet. */
@@ -32,7 +35,7 @@ export class Readings {
   readonly ignoredIn = memoized(ignoredIn);
   /** Of one file by itself, whatever target it is in. */
   readonly inventoryOf = memoized((file: string) => attempt(() => scan([readTextFile(file)])));
-  /** Of any kind. None if the file can't be read. */
+  /** A file's objects, of any kind. None if the file can't be read. */
   readonly objectsIn = memoized((file: string): ObjectName[] => {
     const read = attempt(() => readTextFile(file));
     return read instanceof Failure ? [] : objectsNamedIn(read);
@@ -40,17 +43,22 @@ export class Readings {
   private readonly textOf = memoized((path: string) => attempt(() => readStateText(path)));
   private readonly builds = new Map<string, Promise<string>>();
 
-  /** A Failure if not even its rules' apps can be told. */
+  /** A Failure if the file is too broken to tell which apps its rules are for. */
   readonly stateFile = memoized((path: string): StateFile | Failure => attempt(() => this.parse(path)));
 
-  /** Most state files have none, and no build can start until this is known of all. */
+  /** A state file's `spec.source`. Every build waits for this, so a file that lacks the word isn't parsed. */
   buildSettingsIn(path: string): BuildSettings | undefined {
     const file = this.textOf(path);
     const read = file instanceof Failure || !file.text.includes('source') ? undefined : this.stateFile(path);
     return read instanceof Failure ? undefined : read?.state.source;
   }
 
-  /** Those of the work tree that the folder is in. */
+  /** Tells what the `spec.source.exclude` of a state file leaves out. The file's path is absolute. */
+  readonly excludedBy = memoized((stateFile: string) =>
+    excluding(this.buildSettingsIn(fromHere(stateFile))?.exclude ?? [], dirname(stateFile)),
+  );
+
+  /** What the checkout around the folder lacks. */
   async holesAround(folder: string): Promise<Hole[]> {
     const top = gitRoot(folder);
     return top === undefined ? [] : this.holesIn(top);

@@ -67,7 +67,7 @@ export class Repository {
     return this.reopened(paths, {});
   }
 
-  /** The nearest that holds all the paths. An output mirrors it. */
+  /** The nearest folder that holds all the paths. An output mirrors it. */
   readonly folder = once(() => commonFolder(this.paths.map(folderOf).map(realLocation)));
 
   /** The folders among the paths: absolute, with symbolic links resolved. */
@@ -92,7 +92,7 @@ export class Repository {
     return this.earlier?.outputs() ?? new Outputs([...tops], () => this.tree().outputs);
   });
 
-  /** Of the paths, which have to be folders. */
+  /** The search for targets in the paths, which have to be folders. */
   readonly search = once((): Search => {
     const file = this.paths.find((path) => !isFolder(path));
     if (file === undefined)
@@ -111,7 +111,7 @@ export class Repository {
     return this.search().targets();
   }
 
-  /** The deepest of them that an absolute path lies in. */
+  /** The deepest target that an absolute path lies in. */
   targetAround(path: string): Target | undefined {
     return this.targets().findLast(({ folder }) => isInside(folder, path));
   }

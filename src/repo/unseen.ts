@@ -37,13 +37,17 @@ export function isInstalledChart(repository: Repository, contents: Contents): bo
   return contents.chart !== undefined && bypassesOf(repository, contents.target, contents).length > 0;
 }
 
-/** Where the applier alone doesn't tell, it takes a sign in the repository: of `render --in-place`, or of the plugin. */
+/**
+ * Whether kpark patches what an applier applies. Where the applier's own settings don't tell, some file of the repository
+ * has to mention `kpark render --in-place`, or the plugin's sidecar.
+ */
 function runsKpark({ kind, settings, top, folder }: Applied, target: Target, { tree }: Repository): boolean {
-  const shows = (text: string): boolean =>
+  const isMentioned = (text: string): boolean =>
     askGitNow(top, ['grep', '-qE', '--untracked', '--all-match', '-e', 'kpark', '-e', text]) !== undefined;
   const kustomization = tree().folders.get(target.folder)?.kustomization;
   if (kind === 'HelmRelease') return false;
-  if (!kustomization && !tree().folders.get(target.folder)?.hasChartFile && shows('--in-place')) return true;
+  if (!kustomization && !tree().folders.get(target.folder)?.hasChartFile && isMentioned('--in-place'))
+    return true;
   if (kind === 'Kustomization') return false;
   // Argo CD discovers a plugin for a source that names none, unless the source names one of its own tools.
   if (settings.plugin) return textAt(settings, ['plugin', 'name'])?.includes('kpark') ?? true;
@@ -51,7 +55,7 @@ function runsKpark({ kind, settings, top, folder }: Applied, target: Target, { t
   const isDiscovered =
     isSameLocation(dirname(target.stateFile.path), folder) &&
     !(settings.helm ?? settings.kustomize ?? settings.directory);
-  return isDiscovered && shows('ConfigManagementPlugin|argocd-cmp-server');
+  return isDiscovered && isMentioned('ConfigManagementPlugin|argocd-cmp-server');
 }
 
 /** Says so if a GitOps tool applies the sources of a target, and none applies its output. */

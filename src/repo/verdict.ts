@@ -83,7 +83,7 @@ export function withUnmatchedRules(sharing: readonly Verdict[]): readonly Verdic
   }));
 }
 
-/** Empty output is refused, except in a search, which holds it against the earlier output instead. */
+/** A target with no manifests is an error, except under `-R`, where the rule for removals judges what it has lost. */
 export function withoutEmptiness(diagnostics: readonly Diagnostic[], contents: Contents): Diagnostic[] {
   const isExpected = contents.target.shape !== 'given' || contents.diagnostics.some(isError);
   return diagnostics.filter(({ code }) => !(isExpected && code === 'no-manifests'));

@@ -34,6 +34,8 @@ export interface Obeyed {
   readonly stateFile: TextFile;
   /** The apps that were chosen, as they now render. */
   readonly apps: readonly App[];
+  /** The apps whose holds the order may lift in an output. */
+  readonly mayLift: readonly AppIdentity[];
   readonly warnings: readonly Diagnostic[];
   /** What becomes of each app, and what the user still has to do. They hold users' text, unescaped. */
   readonly lines: readonly string[];
@@ -104,12 +106,13 @@ export function obey(
   return {
     stateFile: isNeedless ? stateFile : edited,
     apps: now.apps,
+    mayLift: liftsHolds(order) ? chosen.named : [],
     warnings: [...after.errors, ...now.diagnostics].map(failsRenderLater),
     lines: [...reportOn(report), ...(leavesFlagToUser && !isNeedless ? [AUTOSCALER_LINE] : [])],
   };
 }
 
-/** A stop may be urgent, so a fault of another app is only among the diagnostics. */
+/** Decides the apps that have these keys. A stop may be urgent, so a fault of another app is reported, and fails nothing. */
 function decideFor(
   keys: readonly string[],
   targets: readonly Manifests[],

@@ -39,7 +39,7 @@ export function writeOrder(
   return writeNamed(draft, named, candidates, order);
 }
 
-/** Whether an order for many apps is also made of this app's own rule: that would beat it, and nobody has said why. */
+/** Whether an order for many apps also edits this app's own rule. It does if that rule would beat it, and gives no reason. */
 function givesWay(state: DesiredState, app: FoundApp, order: Order): boolean {
   const own = matchingRules(state, app).filter(isExact);
   const opposite = order.state === 'stopped' ? 'running' : 'stopped';
@@ -132,8 +132,8 @@ function writePattern(draft: Draft, { fields, apps }: Pattern, order: Order): Dr
 }
 
 /**
- * A pattern that an earlier order left is beaten by those that came since. It goes where a new one would,
- * unless it says more than an order can, since that would then change its rank too.
+ * The order's own pattern rules that a later pattern beats. They move to the end of the file, where a new rule would go.
+ * A rule with a schedule or other settings stays where it is, since a move would make those stronger too.
  */
 function outranked(state: DesiredState, isOwn: (rule: Rule) => boolean, apps: readonly FoundApp[]): Rule[] {
   const lastRival = apps

@@ -276,3 +276,10 @@ describe('spec.source', () => {
     expect(kpark(['argocd', 'generate'], { cwd, env })).toEqual(refusal('unsafe-path'));
   });
 });
+
+test('a link that .gitmodules calls a submodule is not followed out of the repository', () => {
+  const cwd = unpacked({ '.gitmodules': '[submodule "vendor"]\n\tpath = vendor\n' });
+  symlinkSync(folder({ '.gitmodules': '[unreadable' }), join(cwd, '../vendor'));
+
+  expect(plugin('generate', cwd)).toMatchObject({ status: 0, stderr: '' });
+});

@@ -162,6 +162,17 @@ describe('in an output', () => {
     expect(repository.apps()).toContain('shop/web stopped');
   });
 
+  test("a start lifts no hold of a named app's namesake, which only its glob matches", () => {
+    const repository = renderedRepository({ ...TWO, 'shop/lab.yaml': service('web', { namespace: 'lab' }) });
+    repository.run('stop', 'lab/web', '--reason', 'Leak');
+    repository.write({ 'shop/kpark.yaml': NO_RULES });
+    expect(repository.run('start', 'shop/web', 'lab/*')).toMatchObject({
+      status: 0,
+      warnings: ['render-needed'],
+    });
+    expect(repository.apps()).toContain('lab/web stopped');
+  });
+
   test('only a render makes an app absent, and a start brings it back', () => {
     const repository = renderedRepository({ ...TWO, 'shop/domain.yaml': DOMAIN });
     const earlier = repository.output();

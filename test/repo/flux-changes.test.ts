@@ -35,7 +35,7 @@ test('what the state file excludes is meant', () => {
   expect(run(...ONE_TARGET)).toMatchObject({ status: 0, warnings: [] });
 });
 
-test("a kustomization chooses its own files, and only its output's place counts", () => {
+test("a kustomization chooses its own files, and only its output's folder counts", () => {
   const { run, write } = gitRepository({
     ...SHOP,
     'shop/kustomization.yaml': kustomization(['app.yaml']),
@@ -56,4 +56,15 @@ test("a folder's only manifest is refused too, if a .sourceignore singles it out
 test('a source that is hidden from Flux whole was never applied, so its output changes nothing', () => {
   const { run } = gitRepository({ ...SHOP, '.sourceignore': '/shop/\n' });
   expect(run(...ONE_TARGET)).toMatchObject({ status: 0, warnings: [] });
+});
+
+test('a hidden manifest counts if Git tracks it, whatever .gitignore says', () => {
+  const { run, git } = gitRepository({
+    ...SHOP,
+    'shop/.extra/a.yaml': configMap('a'),
+    '.gitignore': '.extra\n',
+  });
+  expect(run(...ONE_TARGET).errors).toEqual([]);
+  git('add', '--force', 'shop/.extra/a.yaml');
+  expect(run(...ONE_TARGET).errors).toEqual(['unlike-flux']);
 });

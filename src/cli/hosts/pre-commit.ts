@@ -15,7 +15,7 @@ export function addPreCommitCommand(program: Command): void {
       if (process.exitCode || typeof outDir !== 'string') return;
 
       const { findUntrackedOutput } = await import('../../hosts/pre-commit.js');
-      const untracked = findUntrackedOutput(outDir);
+      const untracked = await findUntrackedOutput(outDir);
       printDiagnostics(untracked);
       if (untracked.length > 0) process.exitCode = EXIT.difference;
     });

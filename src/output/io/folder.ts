@@ -21,7 +21,10 @@ export interface OutputFolder {
   readonly isInConflict: boolean;
 }
 
-/** `top` is the repository that is being rendered. Without it, the output of another repository counts as a copy. */
+/**
+ * The marker of an output outside its repository has no `path`, and its paths count from `top`, that repository's top
+ * folder. Without `top`, such an output counts as a copy.
+ */
 export function readOutputFolder(given: string, top?: string): OutputFolder {
   const folder = realLocation(given);
   const { marker, isInConflict } = parseMarker(readTextFile(fromHere(join(folder, MARKER))));

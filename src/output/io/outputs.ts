@@ -25,7 +25,7 @@ export class Outputs {
     private readonly walked: () => readonly string[],
   ) {}
 
-  /** Those whose markers can be read. */
+  /** Every output whose marker can be read, even one that Git ignores. */
   readonly all = once(
     async (): Promise<OutputFolder[]> =>
       this.readable([...((await this.unignored()) ?? []), ...this.walkedWithNested()]),
@@ -68,7 +68,7 @@ export class Outputs {
     return this.walked().flatMap((folder) => this.readable([folder]).flatMap(withNested).concat(folder));
   }
 
-  /** Undefined where Git can't tell. */
+  /** The output folders whose markers Git tracks or would commit. Undefined where Git can't tell. */
   private readonly unignored = once(async (): Promise<string[] | undefined> => {
     const args = ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
     const folders = new Set<string>();

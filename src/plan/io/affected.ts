@@ -21,19 +21,12 @@ export function affectedFolders(
   versions: readonly [Version, Version],
   changed: readonly string[],
 ): Set<string> {
-  const [before, after] = versions.map(definitionsIn);
-  const affected = new Set(
-    [...(before?.keys() ?? []), ...(after?.keys() ?? [])].filter(
-      (folder) => before?.get(folder) !== after?.get(folder),
-    ),
-  );
+  const [before, after] = [definitionsIn(versions[0]), definitionsIn(versions[1])];
+  const folders = [...before.keys(), ...after.keys()];
+  const affected = new Set(folders.filter((folder) => before.get(folder) !== after.get(folder)));
   for (const { top, repository } of versions) {
-    const files = new Set(
-      withInstallers(
-        changed.map((path) => `${top}/${path}`),
-        repository,
-      ),
-    );
+    const paths = changed.map((path) => `${top}/${path}`);
+    const files = new Set(withInstallers(paths, repository));
     const withFolders = new Set([...files].flatMap(upwardsFrom));
     const isTouched = (source: string): boolean =>
       withFolders.has(source) || upwardsFrom(source).some((above) => files.has(above));
@@ -55,7 +48,7 @@ function withInstallers(files: readonly string[], repository: Repository): strin
   return [...files, ...installers.map(({ file }) => resolve(file))];
 }
 
-/** What the folders around a target make of it. */
+/** By each target's folder, what other folders can change about it: its shape, its state file, and whether it is deployed. */
 function definitionsIn({ top, repository }: Version): Map<string, string> {
   return new Map(
     repository
@@ -69,7 +62,7 @@ function definitionsIn({ top, repository }: Version): Map<string, string> {
 
 /** Whether only a build can tell what the target reads. A plugin's settings, for one, can name any file. */
 function isInDoubt({ shape, folder, stateFile }: Target, { readings }: Repository): boolean {
-  // With no state file of its own, it gives up each file that any kustomization takes.
+  // A plain folder with no state file of its own loses each file that a kustomization anywhere begins to list.
   if (shape === 'plain') return stateFile.found !== 'beside';
   return [...withBases(folder, readings.kustomizationIn).values()].some(
     ({ unreadable, references }) => unreadable || references.some(({ field }) => PLUGIN_FIELD.test(field)),

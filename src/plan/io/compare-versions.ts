@@ -58,10 +58,8 @@ export async function compareVersions(
 
     const versions = [openVersion(base, root, paths, options), present] as const;
     const affected = affectedFolders(versions, changed);
-    const [before, after] = [
-      await judgeAffected(versions[0], affected),
-      await judgeAffected(versions[1], affected),
-    ];
+    const before = await judgeAffected(versions[0], affected);
+    const after = await judgeAffected(versions[1], affected);
     const ofOutputs = await refusalsOfRenders(present.repository, isAffected(present, affected));
     const { diagnostics, ...comparison } = compare(
       sideOf(before, versions[0], versions[1], root),
@@ -110,7 +108,7 @@ function isAffected(
 function sideOf(verdicts: readonly Verdict[], { top }: Version, other: Version, root: string): Side {
   const shown = (path: string): string => fromHere(join(root, relative(top, path)));
   const nameOf = ({ folder }: Target): string => shown(folder);
-  // A base or a chart passes for a target while nothing builds on it, and so does the output of an earlier pipeline.
+  // A base or a chart counts as a target while nothing builds on it, and so does the output of an earlier pipeline.
   // kpark never rendered its apps, so none comes or goes.
   const { includers, parts, outputs } = other.repository.tree();
   const isBareBase = (target: Target): boolean => {
@@ -143,10 +141,8 @@ function sideOf(verdicts: readonly Verdict[], { top }: Version, other: Version, 
 }
 
 function compare(before: Side, after: Side, revision: string): Comparison {
-  const [faultyBefore, faultyAfter] = [
-    before.faulty.map(({ name }) => name),
-    after.faulty.map(({ name }) => name),
-  ];
+  const faultyBefore = before.faulty.map(({ name }) => name);
+  const faultyAfter = after.faulty.map(({ name }) => name);
   // A state file may join folders into one target or part them, and their apps must not seem to come or go.
   const comparable = (own: Side, other: Side, faulty: readonly string[]): DecidedTarget[] =>
     own.sound.filter(

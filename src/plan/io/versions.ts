@@ -6,7 +6,7 @@ import { basename, dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { type Diagnostic, fail, warning } from '../../base/diagnostics/diagnostic.js';
 import { memoized } from '../../base/memo.js';
-import { askGit, git, holesIn, listFiles } from '../../disk/git.js';
+import { askGit, git, holesIn, ignoredIn, listFiles } from '../../disk/git.js';
 import { fromHere, isFile, realLocation } from '../../disk/paths.js';
 import { isTooLarge, readBytes } from '../../disk/read/text-file.js';
 import { onDisk } from '../../disk/system-error.js';
@@ -77,7 +77,7 @@ export async function withVersions<T>(
   try {
     const [tagged, ignored, edited, buildsWrite] = await Promise.all([
       listFiles(root, '-t', '--cached', '--others', '--exclude-standard'),
-      listFiles(root, '--others', '--ignored', '--exclude-standard', '--directory'),
+      ignoredIn(root),
       git(root, ['diff-index', '--name-only', '-z', commit, '--']),
       askGit(root, ['grep', '--untracked', '-lFw', 'enableHelm']),
       git(root, [...READ_TREE, commit], env),
@@ -88,9 +88,9 @@ export async function withVersions<T>(
       isLeftOut: line[0] === 'S',
     }));
     // The work tree itself will do, as in CI, unless it holds more or less than a commit would, or a build writes to it.
-    const isAsCommitted = ignored.length === 0 && (await holesIn(root)).length === 0;
+    const isAsCommitted = ignored.size === 0 && (await holesIn(root)).length === 0;
     const work = isAsCommitted && !buildsWrite ? root : workCopy;
-    const charts = ignored.length > 0 ? await listFiles(root, ...DOWNLOADED_CHARTS) : [];
+    const charts = ignored.size > 0 ? await listFiles(root, ...DOWNLOADED_CHARTS) : [];
     const copy = copier(root);
 
     base = checkOut(root, baseCopy, env).then((chartsInSubmodules) => {

@@ -16,7 +16,14 @@ import { homeOf, type StateChoice } from '../discover/state-choice.js';
 import type { Readings } from '../readings.js';
 import { needsHelm } from './chart.js';
 import { buildChart, type ChartBuild, defaultHelmRelease } from './helm.js';
-import { type Confine, type Kustomization, readKustomization, withBases } from './kustomization.js';
+import {
+  type BuildSources,
+  type Confine,
+  type Kustomization,
+  readKustomization,
+  sourcesNamedBy,
+  withBases,
+} from './kustomization.js';
 import { buildKustomization, encryptedSources } from './kustomize.js';
 
 /** What a host that doesn't trust the repository, or knows more than it, adds to a build. */
@@ -48,9 +55,8 @@ export interface ChosenBuilder extends Builder {
   /** What is wrong with the output, though it can be built. */
   readonly diagnostics: readonly Diagnostic[];
   readonly chart?: ChartBuild;
-  /** The files that the build names, and the folders of its charts. */
-  readonly sources: { readonly files: readonly string[]; readonly charts: readonly string[] };
-  /** `build` gives the first result each time. */
+  readonly sources: BuildSources;
+  /** Runs the program anew. `build` remembers its first result. */
   readonly buildAgain: () => Promise<string>;
 }
 
@@ -147,16 +153,17 @@ function kustomize(folder: string, { settings, stateFile, readings, host }: Buil
     return kustomization;
   });
   const all = [...byFolder.values()];
-  const references = all.flatMap((each) => each.references);
-  const charts = references.filter(({ field }) => field === 'charthome').map(({ path }) => path);
-  for (const path of charts) host?.confineLinks(path);
+  const sources = sourcesNamedBy(all);
+  for (const path of sources.charts) host?.confineLinks(path);
+  // Under Argo CD's plugin the hooks stay, since Argo CD runs each at its event.
+  const dropsHooks = !host && sources.charts.length > 0;
   const run = (): Promise<string> =>
-    buildKustomization(folder, options, all).then(host || charts.length === 0 ? undefined : withoutUndoHooks);
+    buildKustomization(folder, options, all).then(dropsHooks ? withoutUndoHooks : undefined);
   return {
     program: 'kustomize',
     build: () => readings.build([realLocation(folder), options], run),
     buildAgain: run,
-    sources: { files: [...all.flatMap(({ files }) => files), ...references.map(({ path }) => path)], charts },
+    sources,
     diagnostics: [...encryptedSources(all), ...stateFilesOfBases(folder, byFolder, stateFile)],
   };
 }
@@ -190,7 +197,7 @@ function stateFilesOfBases(
   });
 }
 
-/** One that the kustomization runs as a function does reach its overlays. */
+/** Whether a kustomization lists its state file under `transformers`. That file then applies in its overlays too. */
 export function runsStateFile(folder: string, { references }: Kustomization): boolean {
   return references.some(({ field, path }) => field === 'transformers' && path === join(folder, STATE_FILE));
 }

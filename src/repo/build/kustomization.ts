@@ -34,6 +34,7 @@ export interface Kustomization {
 export type Confine = (folder: string, path: string, file: string) => void;
 
 export const PLUGIN_FIELD = /^(?:generators|transformers|validators)$/u;
+export const PATCH_FIELD = /^(?:path|patches|patchesstrategicmerge)$/u;
 const INLINE_FIELD = /^(?:generators|transformers|validators|paths|patches|patchesstrategicmerge)$/u;
 const BASE_FIELD = /^(?:resources|bases|components|generators|transformers|validators)$/u;
 const FILE_FIELD =
@@ -114,6 +115,20 @@ export function withBases(
     for (const base of kustomization.bases) folders.add(base);
   }
   return all;
+}
+
+/** What a build reads. `files` has the kustomizations and each path that they name, even a folder. */
+export interface BuildSources {
+  readonly files: readonly string[];
+  readonly charts: readonly string[];
+}
+
+export function sourcesNamedBy(kustomizations: readonly Kustomization[]): BuildSources {
+  const references = kustomizations.flatMap((each) => each.references);
+  return {
+    files: [...kustomizations.flatMap(({ files }) => files), ...references.map(({ path }) => path)],
+    charts: references.filter(({ field }) => field === 'charthome').map(({ path }) => path),
+  };
 }
 
 function refuseBinary({ path, text }: TextFile): void {

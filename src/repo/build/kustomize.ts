@@ -5,7 +5,7 @@ import { fromHere } from '../../disk/paths.js';
 import { roughText } from '../../disk/read/text-file.js';
 import { runProgram } from '../../disk/run-program.js';
 import type { BuildSettings } from '../../state/types.js';
-import type { Kustomization, Reference } from './kustomization.js';
+import { type Kustomization, PATCH_FIELD, type Reference, sourcesNamedBy } from './kustomization.js';
 import { builderMessage } from './message.js';
 
 const PROGRAMS = [
@@ -48,10 +48,10 @@ export async function buildKustomization(
   );
 }
 
-/** Flux decrypts these before it builds. Once they are built, nothing can: the keys to do so are scattered. */
+/** Flux decrypts a SOPS patch or env file before it builds. A build scatters the file's SOPS metadata, so nothing can afterwards. */
 export function encryptedSources(kustomizations: readonly Kustomization[]): Diagnostic[] {
   const isTakenApart = ({ field, isInSecretGenerator }: Reference): boolean =>
-    isInSecretGenerator ? field.startsWith('env') : /^(?:path|patches|patchesstrategicmerge)$/.test(field);
+    isInSecretGenerator ? field.startsWith('env') : PATCH_FIELD.test(field);
   return kustomizations
     .flatMap(({ references }) => references)
     .filter((reference) => isTakenApart(reference) && roughText(reference.path).includes(CIPHERTEXT))
@@ -84,11 +84,8 @@ function optionFor(said: string): string | undefined {
 }
 
 function holdsSecrets(kustomizations: readonly Kustomization[]): boolean {
-  return kustomizations.some(({ files, references }) => {
-    const isRemote = references.some(({ written }) => /:\/\/|^git@|^github\.com/.test(written));
-    return (
-      isRemote ||
-      [...files, ...references.map(({ path }) => path)].some((path) => SECRET.test(roughText(path)))
-    );
-  });
+  const hasRemote = kustomizations
+    .flatMap(({ references }) => references)
+    .some(({ written }) => /:\/\/|^git@|^github\.com/.test(written));
+  return hasRemote || sourcesNamedBy(kustomizations).files.some((path) => SECRET.test(roughText(path)));
 }

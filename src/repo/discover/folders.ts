@@ -41,7 +41,7 @@ export interface Tree {
 /** The misspelt name counts here, so that its target is refused and not passed over. */
 const STATE_FILE_NAMES = [STATE_FILE, 'kpark.yml'];
 
-/** Outside Git nothing marks a project's end, so only this many levels of the neighbourhood are read. */
+/** Outside Git nothing marks a project's end. To find overlays beside a root, the walk goes this deep into its parent. */
 const NEIGHBOURHOOD = 3;
 
 /** Reads the roots, and the rest of their repository, where their overlays may be. */
@@ -70,7 +70,7 @@ export function walk(roots: readonly string[], readings: Readings): Tree {
     if (hasNeighbourhood(top)) visit(dirname(top), NEIGHBOURHOOD);
     visit(top, Number.POSITIVE_INFINITY);
   }
-  // One may be hidden.
+  // A root may be a hidden folder, which the walk from the top passes over.
   for (const root of roots) visit(root, Number.POSITIVE_INFINITY);
 
   // A tick reads no source, so no kustomization is read until someone asks.

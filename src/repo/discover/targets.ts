@@ -12,14 +12,14 @@ import { isLibraryChart, needsHelm } from '../build/chart.js';
 import { withBases } from '../build/kustomization.js';
 import type { Readings } from '../readings.js';
 import type { Target } from '../target.js';
-import { eitherOf, excluding, matching } from './exclude.js';
+import { eitherOf, matching } from './exclude.js';
 import { type Folder, folderAt, type Tree } from './folders.js';
 import { chartMayGiveApps, fileMentionsApp, kustomizationMayGiveApps, mayBeManifest } from './mentions.js';
 import { nearestStateFile, type StateChoice } from './state-choice.js';
 
 /** A search of some folders of a tree. */
 export class Search {
-  /** Those that were asked for, and aren't excluded. */
+  /** The folders that were asked for, and aren't excluded. */
   readonly folders: readonly Folder[];
 
   constructor(
@@ -70,12 +70,8 @@ export class Search {
   covers(path: string): boolean {
     if (!this.roots.some((root) => isInside(root, path)) || this.isExcludedByFlag(path)) return false;
     const home = upwardsFrom(path).find((above) => this.tree.folders.get(above)?.stateFile);
-    return home === undefined || !this.exclusionOf(home)(path);
+    return home === undefined || !this.readings.excludedBy(join(home, STATE_FILE))(path);
   }
-
-  private readonly exclusionOf = memoized((home: string) =>
-    excluding(this.tree.folders.get(home)?.buildSettings?.exclude ?? [], home),
-  );
 
   private readonly shapeOf = memoized((path: string): Target['shape'] => {
     const folder = this.tree.folders.get(path);
@@ -172,7 +168,7 @@ export class Search {
     return [...withBases(path, this.readings.kustomizationIn).values()].some(kustomizationMayGiveApps);
   }
 
-  /** It may be what says that the folder is built from a chart, so its target must fail and not vanish. */
+  /** A faulty state file may be what names the folder's chart, so the folder has to stay a target, and fail. */
   private hasFaultyStateFile({ stateFile }: Folder): boolean {
     const read = stateFile === undefined ? undefined : this.readings.stateFile(stateFile);
     return read instanceof Failure || Boolean(read?.errors.length);

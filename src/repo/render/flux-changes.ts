@@ -2,11 +2,11 @@
 import { dirname, join, relative } from 'node:path';
 import { attempt, type Diagnostic, error, Failure } from '../../base/diagnostics/diagnostic.js';
 import { someOf } from '../../base/diagnostics/wording.js';
-import { gitRoot } from '../../disk/git.js';
+import { gitRoot, wouldCommit } from '../../disk/git.js';
 import { fromHere, isFolder, realLocation, withSlashes } from '../../disk/paths.js';
 import { isHidden, MARKER } from '../../disk/read/folder-marks.js';
-import { ignoredBy } from '../../disk/read/ignore-files.js';
 import { BUILT_FILE } from '../../disk/read/inputs.js';
+import { hiddenFromFlux } from '../../disk/read/source-ignore.js';
 import type { Contents } from '../contents.js';
 import { mayBeManifest } from '../discover/mentions.js';
 import type { Readings } from '../readings.js';
@@ -17,11 +17,11 @@ const BELOW_HIDDEN = /(?<=(?:^|\/)(?:\.[^./][^/]*|node_modules))\/.*/;
 const NEVER_FETCHED = ['.git', '.github', '.circleci'];
 
 /** Refuses the manifests that Flux would prune, and those that it would begin to apply, once it is pointed at `outDir`. */
-export function changesForFlux(
+export async function changesForFlux(
   { target, contents, rendered }: SoundVerdict,
   outDir: string,
   readings: Readings,
-): Diagnostic[] {
+): Promise<Diagnostic[]> {
   if (!target.paths.every(isFolder)) return [];
   const output = realLocation(outDir);
   const top = gitRoot(output) ?? output;
@@ -41,12 +41,10 @@ export function changesForFlux(
   const gained = mirrored
     .filter(({ before, after }) => wasApplied && after && !before)
     .map(({ path }) => path);
+  const lost = mirrored.filter(({ before, after }) => before && !after).map(({ copy }) => copy);
   // An output that Git ignores reaches Flux as an artifact, which the repository's .sourceignore doesn't cover.
-  const isUncommitted = ignoredBy('.gitignore', top);
-  const ignored = mirrored
-    .filter(({ before, after, copy }) => before && !after && !isUncommitted(copy))
-    .map(({ copy }) => copy);
-  const hidden = unreadManifests(contents, readings).filter(isReadInSource);
+  const ignored = lost.length > 0 && (await wouldCommit(top, `${output}/`)) ? lost : [];
+  const hidden = (await unreadManifests(contents, readings)).filter(isReadInSource);
   const toExclude = (files: readonly string[]): string => {
     const home = realLocation(dirname(target.stateFile.path));
     const paths = files.map((file) =>
@@ -77,30 +75,36 @@ export function changesForFlux(
 
 /** Whether Flux applies a file in this folder, if the folder has no kustomization. */
 function fluxReads(folder: string): (file: string) => boolean {
-  const isIgnored = ignoredBy('.sourceignore', gitRoot(folder) ?? folder);
+  const isIgnored = hiddenFromFlux(gitRoot(folder) ?? folder);
   return (file) => YAML_NAME.test(file) && !isIgnored(file);
 }
 
 /** The manifests in a plain folder's hidden folders, unless Git or the user leaves them out. */
-function unreadManifests({ target, inputs, isExcluded }: Contents, readings: Readings): string[] {
-  const isUncommitted = ignoredBy('.gitignore', gitRoot(target.folder) ?? target.folder);
+async function unreadManifests(
+  { target, inputs, isExcluded }: Contents,
+  readings: Readings,
+): Promise<string[]> {
+  const top = gitRoot(target.folder) ?? target.folder;
   const read = new Set(inputs.map(({ real }) => real));
+  const found: string[] = [];
 
-  const visit = (folder: string, isInHidden: boolean, isTop = false): string[] => {
+  const visit = async (folder: string, isInHidden: boolean, isTop = false): Promise<void> => {
     const entries = attempt(() => readings.entriesOf(realLocation(folder)));
-    if (entries instanceof Failure) return [];
-    if (!isTop && entries.some(({ name }) => name === MARKER || name === '.git')) return [];
-    return entries.flatMap((entry) => {
+    if (entries instanceof Failure) return;
+    if (!isTop && entries.some(({ name }) => name === MARKER || name === '.git')) return;
+    for (const entry of entries) {
       const isWorthALook = entry.isDirectory() ? !NEVER_FETCHED.includes(entry.name) : isInHidden;
       const path = join(folder, entry.name);
-      if (!isWorthALook || entry.isSymbolicLink() || isExcluded(path)) return [];
+      if (!isWorthALook || entry.isSymbolicLink() || isExcluded(path)) continue;
       const real = realLocation(path);
-      if (isUncommitted(entry.isDirectory() ? `${real}/` : real)) return [];
-      if (entry.isDirectory()) return visit(path, isInHidden || isHidden(entry.name));
-      return YAML_NAME.test(real) && !read.has(real) && mayBeManifest(real) ? [real] : [];
-    });
+      if (!entry.isDirectory()) {
+        const isUnread = YAML_NAME.test(real) && !read.has(real) && mayBeManifest(real);
+        if (isUnread && (await wouldCommit(top, real))) found.push(real);
+      } else if (isInHidden || !isHidden(entry.name)) await visit(path, isInHidden);
+      else if (await wouldCommit(top, real)) await visit(path, true);
+    }
   };
   // A folder that is an input itself was built.
-  const plain = target.paths.filter((path) => !read.has(realLocation(path)));
-  return plain.flatMap((path) => visit(path, false, true));
+  for (const path of target.paths) if (!read.has(realLocation(path))) await visit(path, false, true);
+  return found;
 }

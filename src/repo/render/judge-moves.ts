@@ -1,4 +1,4 @@
-// Holds a new output against the earlier ones, and refuses each app that would lose its stop to another state file.
+// Compares a new output with the earlier ones, and refuses each app that would lose its stop under another state file.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt, Failure } from '../../base/diagnostics/diagnostic.js';
@@ -7,19 +7,22 @@ import { fromHere, isFile, isSameLocation, realLocation } from '../../disk/paths
 import { readTextFile } from '../../disk/read/text-file.js';
 import { type OutputFolder, ownFiles } from '../../output/io/folder.js';
 import { markerIn, type Subfolder } from '../../output/io/out-dir.js';
-import { markerKey, stopsIn } from '../../output/switch.js';
+import { markerKey, stopsIn } from '../../output/marked-apps.js';
 import { losesStop, lostStop, moveAsTheyWere, type Stop, stopOf } from '../../render/lost-stops.js';
 import type { Repository } from '../repository.js';
 import type { Verdict } from '../verdict.js';
-import type { OutDirChange, Refusal } from './judge-removals.js';
-import { sourcesOfOutput } from './recorded.js';
+import { type OutDirChange, type Refusal, rewrittenSubfolders } from './judge-removals.js';
+import { reopenAsRecorded } from './recorded.js';
 
-/** One output folder. Its apps are by their keys in a marker. */
+/** An output folder that an app may move from or to. */
 interface Side {
   /** Undefined if this run doesn't write it. */
   readonly subfolder: Subfolder | undefined;
+  /** The state file of its last render. */
   readonly stateFile: string | undefined;
+  /** The apps that it has now, by `markerKey`, each with its stop. */
   readonly before: ReadonlyMap<string, Stop | undefined>;
+  /** On its sources as they are now. Undefined if they are gone. */
   readonly verdict: Verdict | undefined;
 }
 
@@ -28,8 +31,8 @@ export async function judgeMoves(
   change: OutDirChange,
   verdicts: ReadonlyMap<Subfolder, Verdict>,
 ): Promise<Refusal[]> {
-  const { repository, outDir, earlier, outputs, kept } = change;
-  const written = [...new Set([...earlier.keys(), ...outputs.keys()])].filter((each) => !kept.has(each));
+  const { repository, outDir, earlier, outputs } = change;
+  const written = rewrittenSubfolders(change);
   const ours = written.flatMap((subfolder): Side | [] => {
     const [last, next] = [markerIn(earlier, subfolder), outputs.get(subfolder)?.marker];
     if (last?.stateFile === next?.stateFile && sameData(last?.unpatched, next?.unpatched)) return [];
@@ -37,26 +40,32 @@ export async function judgeMoves(
     return { subfolder, stateFile: last?.stateFile, before, verdict: next && verdicts.get(subfolder) };
   });
   const folders = new Set(written.map((each) => realLocation(join(outDir, each))));
-  const sides = [...ours, ...(await otherEnds(ours, folders, repository))];
-  const leavers = sides.flatMap((side) => stoppedLeavers(side).map((key) => ({ key, side })));
+  const sides = [...ours, ...(await sidesElsewhere(ours, folders, repository))];
+  const leavers = sides.flatMap((side) => stoppedLeavers(side).map((key) => [key, side] as const));
+  // Of several folders that lose a stopped app of one name, the first is blamed.
+  const leftFrom = new Map(leavers.toReversed());
+  return sides.flatMap((to) => stopsLostIn(to, leftFrom, sides));
+}
 
-  return sides.flatMap((to) => {
-    const { decided, target } = to.verdict ?? {};
-    if (!decided || !target) return [];
-    return decided.appDecisions.flatMap((decision) => {
-      const key = markerKey(decision);
-      const from = to.before.has(key) ? to : leavers.find((each) => each.key === key)?.side;
-      const stop = from?.before.get(key);
-      // A marker of version 1 doesn't name its state file.
-      if (!stop || !from?.stateFile || isSameLocation(from.stateFile, target.stateFile.path)) return [];
-      if (!losesStop(stop, decision.app, decided.state)) return [];
-      if (from !== to && haveMovedAsTheyWere(key, sides)) return [];
-      const diagnostic = lostStop(decision.app, stop, fromHere(from.stateFile), target.stateFile.path);
-      return [from, to].flatMap(({ subfolder }) => (subfolder ? { subfolder, diagnostic } : []));
-    });
+/** `leftFrom` has each stopped app that leaves a folder, with that folder. */
+function stopsLostIn(to: Side, leftFrom: ReadonlyMap<string, Side>, sides: readonly Side[]): Refusal[] {
+  const { decided, target } = to.verdict ?? {};
+  if (!decided || !target) return [];
+  return decided.appDecisions.flatMap((decision) => {
+    const key = markerKey(decision);
+    // Where only the state file has changed, the app comes from the same folder.
+    const from = to.before.has(key) ? to : leftFrom.get(key);
+    const stop = from?.before.get(key);
+    // A marker of version 1 doesn't name its state file.
+    if (!stop || !from?.stateFile || isSameLocation(from.stateFile, target.stateFile.path)) return [];
+    if (!losesStop(stop, decision.app, decided.state)) return [];
+    if (from !== to && haveMovedAsTheyWere(key, sides)) return [];
+    const diagnostic = lostStop(decision.app, stop, fromHere(from.stateFile), target.stateFile.path);
+    return [from, to].flatMap(({ subfolder }) => (subfolder ? { subfolder, diagnostic } : []));
   });
 }
 
+/** Whether namesakes, such as one app for each cluster, have moved together, and each has kept its state. */
 function haveMovedAsTheyWere(key: string, sides: readonly Side[]): boolean {
   const left = sides.filter((side) => side.before.has(key) && !keysAfter(side).includes(key));
   const arrived = sides.flatMap(({ before, verdict }) => {
@@ -71,7 +80,7 @@ function haveMovedAsTheyWere(key: string, sides: readonly Side[]): boolean {
 }
 
 /** The outputs that other runs write, where a stopped app may have come from or gone to. Only those are built. */
-async function otherEnds(
+async function sidesElsewhere(
   ours: readonly Side[],
   written: ReadonlySet<string>,
   repository: Repository,
@@ -84,15 +93,13 @@ async function otherEnds(
     .map((output) => ({ output, before: stopsOf(output) }))
     .filter(({ before }) => hasLeftForElsewhere || [...arrivals].some((key) => before.get(key)));
   const sides = await repository.sideBySide(others, async ({ output: { marker }, before }) => {
-    const remains = marker.sources?.some((path) => existsSync(path));
-    const sources = sourcesOfOutput(repository, { ...marker, searched: undefined });
-    const target = remains ? attempt(() => sources.asOneTarget()) : undefined;
-    if (target instanceof Failure) return [];
-    const verdict = target && (await sources.verdictOn(target));
+    const side: Side = { subfolder: undefined, stateFile: marker.stateFile, before, verdict: undefined };
+    if (!marker.sources?.some((path) => existsSync(path))) return side;
+    const render = reopenAsRecorded(repository, { ...marker, searched: undefined });
+    const target = attempt(() => render.asOneTarget());
+    const verdict = target instanceof Failure ? undefined : await render.verdictOn(target);
     // A target that can't be built shows nothing of where its apps are.
-    return verdict && !verdict.decided
-      ? []
-      : { subfolder: undefined, stateFile: marker.stateFile, before, verdict };
+    return verdict?.decided ? { ...side, verdict } : [];
   });
   return sides.flat();
 }

@@ -1,4 +1,4 @@
-// Holds a new output against the earlier one, and refuses each object that would leave it unasked.
+// Compares a new output with the earlier one, and refuses each object that would leave it unasked.
 
 import { basename, join } from 'node:path';
 import { type Diagnostic, error } from '../../base/diagnostics/diagnostic.js';
@@ -22,7 +22,7 @@ import type { Marker } from '../../output/marker.js';
 import { builtObjectsIn, leavers, type OutputObject } from '../../output/removals.js';
 import type { TextFile } from '../../yaml/document.js';
 import { appliersOf, describeApplier, mayBeApplied } from '../appliers.js';
-import { partialCheckout } from '../contents.js';
+import { partialCheckout } from '../partial-checkout.js';
 import type { Repository } from '../repository.js';
 import { UnrenderedSources } from './unrendered.js';
 
@@ -39,7 +39,7 @@ export interface OutDirChange {
 }
 
 export interface Refusal {
-  /** The one that has to stay as it is. Undefined for all. */
+  /** The subfolder that has to stay as it is. Undefined if all have to. */
   readonly subfolder: Subfolder | undefined;
   readonly diagnostic: Diagnostic;
 }
@@ -48,6 +48,11 @@ export interface Refusal {
 type ObjectInFile = OutputObject & { readonly file: string };
 
 const OVERRULE = 'If it is meant to go, add --allow-removal.';
+
+/** The subfolders that the render writes or removes. */
+export function rewrittenSubfolders({ earlier, outputs, kept }: OutDirChange): Subfolder[] {
+  return [...new Set([...earlier.keys(), ...outputs.keys()])].filter((subfolder) => !kept.has(subfolder));
+}
 
 export async function judgeRemovals(
   change: OutDirChange,
@@ -76,9 +81,9 @@ export async function judgeRemovals(
     }
     if (hole) return partialCheckout(hole, `${loss} though it may be in there`);
     const [last, next] = [lastMarker(change, leaver.folder), outputs.get(leaver.folder)?.marker];
-    const home = await unrendered.homeOf(leaver, last, next);
+    const home = await unrendered.stillHolding(leaver, last, next);
     if (home === undefined) return undefined;
-    const sources = lastMarker(change, leaver.folder).sources ?? [];
+    const { sources = [] } = last;
     if (sources.some((source) => isInside(source, home)) && !isInside(repository.folder(), home)) {
       const cause = `${loss}, which was rendered from ${sources.map(fromHere).join(' ')}`;
       return error('output-conflict', cause, `Render that, or choose another --out-dir. ${OVERRULE}`, {
@@ -90,7 +95,7 @@ export async function judgeRemovals(
       file: fromHere(home),
     });
   };
-  // No build gives such a hook any more, wherever its template is.
+  // kpark drops Helm's hooks for a deletion or a rollback from every build, so one leaves though its template is still there.
   for (const leaver of leaving.filter(({ isUndoHook }) => !isUndoHook)) {
     const diagnostic = await objectionTo(leaver);
     if (diagnostic) refusals.push({ subfolder: leaver.folder, diagnostic });
@@ -122,24 +127,24 @@ function unappliedMoves(
   });
 }
 
-/** The new side is taken before any rule, so what a rule drops is no leaver. Only folders that change are parsed. */
+/** `after` is taken before any rule, so what a rule drops is no leaver. Only folders that change are parsed. */
 function changingObjects(
-  { outDir, earlier, outputs, kept }: OutDirChange,
+  change: OutDirChange,
   changes: readonly FileChange[],
 ): [before: ObjectInFile[], after: ObjectInFile[]] {
+  const { outDir, earlier, outputs } = change;
   const actions = new Map(changes.map(({ path, action }) => [path, action]));
   const isReplaced = (file: string): boolean => actions.has(file) && actions.get(file) !== 'create';
   const filesIn = (folder: Subfolder): string[] =>
     ownFiles(markerIn(earlier, folder) ?? EMPTY_MARKER).map((name) => join(outDir, folder, name));
   if (![...earlier.keys()].flatMap(filesIn).some(isReplaced)) return [[], []];
-  const changing = [...new Set([...earlier.keys(), ...outputs.keys()])].filter((folder) =>
+  const written = rewrittenSubfolders(change).filter((folder) =>
     [join(outDir, folder, MARKER), ...filesIn(folder)].some((file) => actions.has(file)),
   );
   const objectsIn = (folder: Subfolder, text: TextFile, path: string): ObjectInFile[] => {
     const file = realLocation(path);
     return builtObjectsIn(text).map((object) => ({ ...object, folder, file }));
   };
-  const written = changing.filter((folder) => !kept.has(folder));
   return [
     written.flatMap((folder) =>
       filesIn(folder)

@@ -5,11 +5,11 @@ import { KUSTOMIZATION_NAMES } from '../../disk/read/folder-marks.js';
 import { STDIN } from '../../disk/read/text-file.js';
 import { MANIFEST_NAME } from '../../disk/read/walk.js';
 import type { NewOutput } from '../../output/io/out-dir.js';
+import { markedApps } from '../../output/marked-apps.js';
 import type { Marker } from '../../output/marker.js';
 import { manifestKey } from '../../output/removals.js';
-import { listsOfApps } from '../../output/switch.js';
 import { unpatchedFiles } from '../../output/unpatched.js';
-import { withBases } from '../build/kustomization.js';
+import { sourcesNamedBy, withBases } from '../build/kustomization.js';
 import type { Contents } from '../contents.js';
 import type { Readings } from '../readings.js';
 import type { Repository } from '../repository.js';
@@ -32,7 +32,7 @@ export function newOutputOf(
     stateFile: target.stateFile.path === STDIN ? undefined : inRealFolder(target.stateFile.path),
     sources: isStream ? [] : target.paths.map(asSource),
     namespace: options.namespace || undefined,
-    ...listsOfApps(decided),
+    ...markedApps(decided),
     files: rendered.outcomes.map(({ path }) => nameOf(path)),
     builtFrom: builtFrom(contents, readings),
     charts: contents.inventory.charts,
@@ -47,11 +47,12 @@ export function newOutputOf(
   };
 }
 
+/** A path as a marker's `sources` hold it: absolute, and with a slash at the end of a folder. */
 export function asSource(path: string): string {
   return isFolder(path) ? `${realLocation(path)}/` : inRealFolder(path);
 }
 
-/** A file that is itself a link stays one, since it may be pointed elsewhere. */
+/** Resolves the links in a file's folder. A file that is itself a link keeps its own name, since the link may change. */
 export function inRealFolder(file: string): string {
   return join(realLocation(dirname(resolve(file))), basename(file));
 }
@@ -68,16 +69,13 @@ export function readByKustomize(folders: readonly string[], readings: Readings):
   const kustomizations = folders.flatMap((folder) => [
     ...withBases(folder, readings.kustomizationIn).values(),
   ]);
-  const references = kustomizations.flatMap((each) => each.references);
-  const charts = references.filter(({ field }) => field === 'charthome');
-  const files = [
-    ...kustomizations.flatMap((each) => each.files),
-    ...references.map(({ path }) => path).filter((path) => MANIFEST_NAME.test(path) && isFile(path)),
-  ];
+  const { files, charts } = sourcesNamedBy(kustomizations);
+  const isKustomization = (file: string): boolean => KUSTOMIZATION_NAMES.includes(basename(file));
   return Object.fromEntries([
-    ...charts.map(({ path }) => [`${realLocation(path)}/`, []]),
+    ...charts.map((path) => [`${realLocation(path)}/`, []]),
     ...files
+      .filter((file) => (MANIFEST_NAME.test(file) || isKustomization(file)) && isFile(file))
       .map((file) => [inRealFolder(file), readings.objectsIn(realLocation(file)).map(manifestKey)] as const)
-      .filter(([file, manifests]) => manifests.length > 0 || KUSTOMIZATION_NAMES.includes(basename(file))),
+      .filter(([file, manifests]) => manifests.length > 0 || isKustomization(file)),
   ]);
 }

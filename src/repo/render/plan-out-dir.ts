@@ -60,7 +60,7 @@ export async function planOutDir(
     const subfolder = recursive ? subfolderOf(verdict.target, repository) : TOP;
     const [folder, output] = [join(outDir, subfolder), newOutputOf(verdict, repository)];
     const faults = [
-      ...changesForFlux(verdict, folder, repository.readings),
+      ...(await changesForFlux(verdict, folder, repository.readings)),
       ...(await leakedSecrets(verdict.contents, output.marker, folder, repository.readings)),
     ];
     return { verdict, subfolder, output, faults };
@@ -100,7 +100,7 @@ export async function planOutDir(
   }
 }
 
-/** Those that this run neither writes nor removes: their targets fail, are excluded by flag, or aren't asked for. */
+/** The subfolders that this run neither writes nor removes: their targets fail, are excluded by flag, or aren't asked for. */
 async function keptSubfolders(
   repository: Repository,
   earlier: EarlierOutput,
@@ -128,7 +128,7 @@ async function keptSubfolders(
   return new Set(unwritten.filter((subfolder) => !isOnlyIndex(subfolder) && stays(join(base, subfolder))));
 }
 
-/** Even if every object stayed, the GitOps tool would no longer find it in its folder. */
+/** After "render -R", a "render -R apps" would move rendered/apps/shop to rendered/shop, where no GitOps tool looks. */
 function refuseOtherFolders(repository: Repository, earlier: EarlierOutput, outDir: string): void {
   for (const [subfolder, marker] of earlier) {
     const folder = marker instanceof Failure ? undefined : sourceFolderOf(marker);

@@ -6,7 +6,7 @@ import type { Marker } from '../../output/marker.js';
 import type { Repository } from '../repository.js';
 
 /** The repository as the render that wrote this marker would open it now. */
-export function sourcesOfOutput(
+export function reopenAsRecorded(
   repository: Repository,
   { searched, sources = [], stateFile, namespace }: Marker,
 ): Repository {

@@ -8,7 +8,7 @@ import { type OutputFolder, withNested } from '../../output/io/folder.js';
 import type { Repository } from '../repository.js';
 import { isSound } from '../verdict.js';
 import { planOutDir } from './plan-out-dir.js';
-import { sourcesOfOutput } from './recorded.js';
+import { reopenAsRecorded } from './recorded.js';
 import { judgeForOutDir } from './write.js';
 
 /** `covers` tells the source folders that the command is about. The faults of their targets are the command's to report. */
@@ -33,19 +33,17 @@ async function rehearse(
   all: readonly OutputFolder[],
   covers: (folder: string) => boolean,
 ): Promise<readonly Diagnostic[]> {
-  const { searched, sources = [] } = output.marker;
-  const paths = (searched ?? sources).map((path) => fromHere(resolve(path)));
-  // A render of sources that are all gone has to be given other paths, and nothing tells which.
-  if (
-    !paths.some((path) => existsSync(path)) ||
-    (!searched && !paths.some((path) => covers(resolve(folderOf(path)))))
-  )
-    return [];
   const folders = new Set(withNested(output));
-  const namespace = all.find(({ folder, marker }) => folders.has(folder) && marker.namespace)?.marker
-    .namespace;
-  const render = sourcesOfOutput(repository, { ...output.marker, namespace });
-  const request = { outDir: fromHere(output.folder), recursive: searched !== undefined, covers };
+  const withNamespace = all.find(({ folder, marker }) => folders.has(folder) && marker.namespace);
+  const render = reopenAsRecorded(repository, {
+    ...output.marker,
+    namespace: withNamespace?.marker.namespace,
+  });
+  const recursive = output.marker.searched !== undefined;
+  // A render of sources that are all gone has to be given other paths, and nothing tells which.
+  if (!render.paths.some((path) => existsSync(path))) return [];
+  if (!recursive && !render.paths.some((path) => covers(resolve(folderOf(path))))) return [];
+  const request = { outDir: fromHere(output.folder), recursive, covers };
   const { verdicts, diagnostics } = await judgeForOutDir(render, request);
   const unlisted = diagnostics.filter(({ code }) => code === 'unlisted-target');
   if (unlisted.length === 0 && verdicts.every(isSound)) await planOutDir(render, verdicts, request);

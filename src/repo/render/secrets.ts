@@ -19,7 +19,7 @@ interface Leak {
   readonly why: string;
 }
 
-/** Gives those of the files that Git lacks. */
+/** Picks the files that Git lacks. */
 type OutOfGit = (files: readonly string[]) => Promise<string[]>;
 
 const FIX =

@@ -1,5 +1,5 @@
 // The parts of a repository that no output is rendered from. An object that leaves the output may still be in one.
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { Failure } from '../../base/diagnostics/diagnostic.js';
 import { memoized, once } from '../../base/memo.js';
 import { isPresent } from '../../base/values.js';
@@ -9,18 +9,24 @@ import { roughText } from '../../disk/read/text-file.js';
 import { MANIFEST_NAME } from '../../disk/read/walk.js';
 import { mirroredFiles, sourceFolderOf } from '../../output/io/folder.js';
 import type { Marker } from '../../output/marker.js';
-import { builtObjectsIn, type OutputObject, strandedIn, type Unrendered } from '../../output/removals.js';
+import {
+  type Builds,
+  builtObjectsIn,
+  type OutputObject,
+  strandedIn,
+  type Unrendered,
+} from '../../output/removals.js';
 import { needsHelm, pathsIn } from '../build/chart.js';
-import { excluding } from '../discover/exclude.js';
+import { PATCH_FIELD } from '../build/kustomization.js';
 import { type Folder, folderAt } from '../discover/folders.js';
 import type { Repository } from '../repository.js';
 import { givenTarget, type Target } from '../target.js';
 import { inRealFolder, readByKustomize } from './new-output.js';
 
-const PATCH_FIELD = /^(?:path|patches|patchesstrategicmerge)$/;
-
 export class UnrenderedSources {
+  /** The files and charts that some output is rendered from. */
   private readonly rendered: ReadonlySet<string>;
+  /** The overlays and charts that have an output of their own. */
   private readonly builtFolders: ReadonlySet<string | undefined>;
 
   /** `markers` are those of all the repository's outputs, as this render would leave them. */
@@ -37,22 +43,22 @@ export class UnrenderedSources {
     this.builtFolders = new Set(markers.filter(({ builtFrom }) => builtFrom).map(sourceFolderOf));
   }
 
-  /** Where the repository still has a leaver. `last` and `next` are the markers of its output folder. */
-  async homeOf(leaver: OutputObject, last: Marker, next: Marker | undefined): Promise<string | undefined> {
+  /** The file or folder that still has a leaver, if any does. `last` and `next` are the markers of its output folder. */
+  async stillHolding(
+    leaver: OutputObject,
+    last: Marker,
+    next: Marker | undefined,
+  ): Promise<string | undefined> {
     const own = this.folderOnDisk(sourceFolderOf(last));
-    const builds = {
+    const builds: Builds = {
       last: new Map(Object.entries(last.builtFrom ?? {})),
       next: new Map(Object.entries(next?.builtFrom ?? {})),
       unlisted: this.unlisted(last, own),
     };
-    // Another target that builds on the same files doesn't stand in for this one.
-    if (own && last.builtFrom && !this.builtFolders.has(own.path)) {
-      const built = own.kustomization ? await this.buildAlone(own) : undefined;
-      if (!built && this.hasBuildSettings(own)) return own.path;
-      const copied = new Set(next && mirroredFiles(next));
-      const parts = [...builds.last.keys()].filter((path) => !copied.has(path)).map(this.manifestsIn);
-      if (strandedIn(leaver, builds, built ? [built] : parts)) return own.path;
-    }
+    // An overlay or chart that has lost its output is asked first: another target on the same base doesn't stand in for it.
+    const hasLostOutput = own && last.builtFrom && !this.builtFolders.has(own.path);
+    if (hasLostOutput && (await this.mayStillMake(own, leaver, builds, next))) return own.path;
+
     // A namesake can be excluded, but not the file that the object was rendered from.
     const counts = (path: string): boolean => builds.last.has(path) || !this.isExcluded(path, last);
     const mirrored = mirroredFiles(last)
@@ -61,12 +67,29 @@ export class UnrenderedSources {
     const files = [...mirrored, ...this.filesOfKind(leaver.kind).filter(({ path }) => counts(path))];
     const inFile = strandedIn(leaver, builds, files);
     if (inFile) return inFile.path;
+
+    // Builds are slow, so the unrendered overlays and charts come last.
     const targets = this.targets().filter(({ folder }) => counts(folder));
     const built = await this.repository.sideBySide(targets, this.build);
     return strandedIn(leaver, builds, built.filter(isPresent))?.path;
   }
 
-  /** The search may have passed over it, as it does a hidden folder. */
+  /** Also true where the folder needs a build and can't be built, since what it would make can't be told. */
+  private async mayStillMake(
+    own: Folder,
+    leaver: OutputObject,
+    builds: Builds,
+    next?: Marker,
+  ): Promise<boolean> {
+    const built = own.kustomization ? await this.buildAlone(own) : undefined;
+    if (built) return strandedIn(leaver, builds, [built]) !== undefined;
+    if (this.needsBuild(own)) return true;
+    const copied = new Set(next && mirroredFiles(next));
+    const parts = [...builds.last.keys()].filter((path) => !copied.has(path)).map(this.manifestsIn);
+    return strandedIn(leaver, builds, parts) !== undefined;
+  }
+
+  /** Reads the folder itself, since the repository's tree lacks hidden folders such as apps/.old. */
   private readonly folderOnDisk = memoized((path: string | undefined): Folder | undefined => {
     if (path === undefined || !isFolder(path)) return undefined;
     const { readings } = this.repository;
@@ -77,7 +100,10 @@ export class UnrenderedSources {
     );
   });
 
-  /** What the last build read, and may leave behind. A folder that has lost only its kustomization isn't deleted. */
+  /**
+   * What the last build read and its kustomization no longer lists, which the user has thereby deleted. Nothing counts as
+   * that in a folder that has lost its kustomization and still has manifests.
+   */
   private unlisted({ builtFrom = {} }: Marker, own: Folder | undefined): Map<string, readonly string[]> {
     const hasNoBuild = own && !own.kustomization && !own.buildSettings?.helm;
     if (hasNoBuild && pathsIn(own.path).some((file) => MANIFEST_NAME.test(file))) return new Map();
@@ -85,8 +111,8 @@ export class UnrenderedSources {
     return new Map(Object.entries(builtFrom).filter(([path]) => !(path in stillRead)));
   }
 
-  /** Such as a chart, its values or a misnamed kustomization. What they would make can't be told. */
-  private hasBuildSettings({ path, files, hasChartFile, kustomization }: Folder): boolean {
+  /** Whether a folder has what only a build makes objects of: a chart, its values, or a kustomization, even a misnamed one. */
+  private needsBuild({ path, files, hasChartFile, kustomization }: Folder): boolean {
     if (hasChartFile && !kustomization) return needsHelm(path);
     return (
       Boolean(kustomization) || files.some((file) => this.repository.readings.objectsIn(file).length === 0)
@@ -100,17 +126,11 @@ export class UnrenderedSources {
   }
 
   private isExcluded(path: string, { stateFile }: Marker): boolean {
-    const homes = upwardsFrom(path).filter((above) => this.repository.tree().folders.get(above)?.stateFile);
+    const { tree, readings, isExcluded } = this.repository;
+    const homes = upwardsFrom(path).filter((above) => tree().folders.get(above)?.stateFile);
     const stateFiles = [...homes.map((home) => join(home, STATE_FILE)), ...(stateFile ? [stateFile] : [])];
-    return this.repository.isExcluded()(path) || stateFiles.some((file) => this.exclusionOf(file)(path));
+    return isExcluded()(path) || stateFiles.some((file) => readings.excludedBy(file)(path));
   }
-
-  private readonly exclusionOf = memoized((stateFile: string) =>
-    excluding(
-      this.repository.readings.buildSettingsIn(fromHere(stateFile))?.exclude ?? [],
-      dirname(stateFile),
-    ),
-  );
 
   /** `kind` has its group. A patch names an object, but is no manifest of it. */
   private readonly filesOfKind = memoized((kind: string): Unrendered[] =>
@@ -147,7 +167,7 @@ export class UnrenderedSources {
     }),
   );
 
-  /** It may be no target any more, since it is excluded or has become a base. */
+  /** Builds a folder that may be no target any more, since it is excluded or has become a base. */
   private readonly buildAlone = memoized(({ path, stateFile }: Folder) => {
     const choice = { path: stateFile ?? fromHere(join(path, STATE_FILE)), found: 'beside' } as const;
     return this.build(givenTarget([fromHere(path)], choice, () => false));

@@ -18,9 +18,10 @@ import { unrenderedTargets } from '../../repo/passed-over.js';
 import type { Repository } from '../../repo/repository.js';
 import { unseenByAppliers, unseenByOverlays } from '../../repo/unseen.js';
 import type { AppIdentity } from '../../state/types.js';
-import { obey } from '../obey.js';
-import { type Choice, liftsHolds, type Order } from '../order.js';
-import { type ChosenInFile, locateApps, manifestsOf } from './locate-apps.js';
+import { type Obeyed, obey } from '../obey.js';
+import type { Choice, Order } from '../order.js';
+import { manifestsOf } from './candidates.js';
+import { type ChosenInFile, locateApps } from './locate-apps.js';
 import { checkSpillover } from './spillover.js';
 
 export interface EditedStateFile extends Switch {
@@ -29,11 +30,7 @@ export interface EditedStateFile extends Switch {
   readonly needsRender: boolean;
 }
 
-interface Edited extends StateEdit {
-  readonly apps: readonly App[];
-  readonly lines: readonly string[];
-  readonly warnings: readonly Diagnostic[];
-}
+type Edited = StateEdit & Omit<Obeyed, 'stateFile'>;
 
 /** `arePathsNamed` is false where they default to the current folder. */
 export async function editStateFiles(
@@ -48,10 +45,8 @@ export async function editStateFiles(
   const edits: Edited[] = [];
   for (const chosen of byStateFile) edits.push(await editOne(repository, chosen, order, holders));
 
-  const names = new Set(liftsHolds(order) ? choice.names.map((name) => name.split('/').at(-1)) : []);
-  const files = edits.map(({ apps, lines, before, text }) => {
-    const mayLift = isAmong(apps.filter(({ name }) => names.has(name)));
-    const switched = prepareSwitch({ before, text }, outputs.byStateFile, mayLift);
+  const files = edits.map(({ apps, mayLift, lines, before, text }) => {
+    const switched = prepareSwitch({ before, text }, outputs.byStateFile, isAmong(mayLift));
     const needsRender = !apps.every(isAmong(switched.outputs.flatMap((output) => output.apps)));
     return { ...switched, lines, needsRender };
   });
@@ -75,11 +70,9 @@ async function editOne(
   allHolders: ReadonlySet<string>,
 ): Promise<Edited> {
   const { holders, choice } = chosen;
-  const {
-    target,
-    stateFile: { file: before },
-  } = holders[0];
-  const { stateFile: edited, apps, lines, warnings } = obey(holders.map(manifestsOf), before, choice, order);
+  const [{ target }, before] = [holders[0], holders[0].stateFile.file];
+  const { stateFile: edited, ...obeyed } = obey(holders.map(manifestsOf), before, choice, order);
+  const { apps } = obeyed;
   if (before.text === '' && edited.text !== '') await repository.outputs().refuseReplacing(before.path);
 
   // With --state, the user has said which file is meant.
@@ -100,15 +93,11 @@ async function editOne(
       holders.map((each) => each.target).filter(({ leftOut }) => leftOut !== 'no state file'),
     ),
   ];
-  return {
-    before,
-    text: edited.text,
-    apps,
-    lines,
-    warnings: [...unseen, ...ofOthers, ...ofTargets, ...warnings],
-  };
+  const warnings = [...unseen, ...ofOthers, ...ofTargets, ...obeyed.warnings];
+  return { ...obeyed, before, text: edited.text, warnings };
 }
 
+/** Says so if what deploys the chosen apps of a target doesn't read its state file. */
 async function unseenBy(
   repository: Repository,
   contents: Contents,
@@ -135,7 +124,7 @@ function asRefusal(found: Diagnostic): Diagnostic {
   return { ...found, severity: 'error', code: 'unseen-stop', hint };
 }
 
-// That folder is rendered with its own state file, so an edit to this one would do nothing.
+/** A subfolder with its own state file is rendered by that file, so an edit to the one above would do nothing. */
 function refuseOtherStateFile(apps: readonly App[], contents: Contents): void {
   for (const file of stateFilesBelow(contents)) {
     const app = apps.find(({ place }) => isInside(dirname(file), place.file ?? '.'));

@@ -9,26 +9,23 @@ import {
   fail,
   isError,
 } from '../../base/diagnostics/diagnostic.js';
-import { listOf } from '../../base/diagnostics/wording.js';
-import { memoized } from '../../base/memo.js';
 import { groupBy } from '../../base/values.js';
 import { isFolder, isSameLocation, realLocation } from '../../disk/paths.js';
-import { installsChart } from '../../kinds/all.js';
 import { sourceFolderOf } from '../../output/io/folder.js';
 import type { Switchable } from '../../output/io/outputs.js';
 import type { Contents } from '../../repo/contents.js';
 import { matching } from '../../repo/discover/exclude.js';
 import { nearestStateFile } from '../../repo/discover/state-choice.js';
-import { unbuiltTargets, unrenderedTargets } from '../../repo/passed-over.js';
+import { unrenderedTargets } from '../../repo/passed-over.js';
 import type { Repository } from '../../repo/repository.js';
-import { isRendered, type Target } from '../../repo/target.js';
-import { isInstalledChart } from '../../repo/unseen.js';
+import type { Target } from '../../repo/target.js';
 import { isGlob } from '../../state/rules/glob.js';
 import { appKey } from '../../state/rules/rule.js';
-import { appsFoundIn, choose, chooses, type FoundApp } from '../choose.js';
-import type { Manifests } from '../obey.js';
+import { choose } from '../choose.js';
 import type { Choice } from '../order.js';
-import { refuseUnreadRivals, type Searched } from './unread-rivals.js';
+import { buildAll, candidatesOf } from './candidates.js';
+import { holdersOf, notSearched } from './holders.js';
+import { refuseUnreadRivals } from './unread-rivals.js';
 
 /** The part of a choice that falls to one state file, and the targets that hold its apps. */
 export interface ChosenInFile {
@@ -37,7 +34,7 @@ export interface ChosenInFile {
 }
 
 export interface LocatedApps {
-  /** The reading in which they were found. */
+  /** As it was opened to find the apps: on its outputs, or on its sources alone. */
   readonly repository: Repository;
   readonly byStateFile: readonly ChosenInFile[];
   readonly warnings: readonly Diagnostic[];
@@ -119,36 +116,7 @@ async function locateIn(
   };
 }
 
-/** Builds those of the targets that may hold apps. */
-export async function buildAll(repository: Repository, all: readonly Target[]): Promise<Searched> {
-  const targets = all.filter(({ mayHoldApps }) => mayHoldApps());
-  const results = await repository.sideBySide(targets, async (target) => ({
-    target,
-    result: await repository.contentsOf(target),
-  }));
-  return {
-    built: results.flatMap(({ result }) => (result instanceof Failure ? [] : result)),
-    unbuilt: results.flatMap(({ target, result }) =>
-      result instanceof Failure ? { target, failure: result } : [],
-    ),
-  };
-}
-
-export function manifestsOf({ target, inventory, namespace, chart }: Contents): Manifests {
-  return {
-    inventory,
-    namespace,
-    helmNamespace: chart?.namespace,
-    // The current folder's state file may well have rules for the folders beside `--path`.
-    sharesStateFile: target.sharesStateFile || target.stateFile.found === 'here',
-  };
-}
-
-export const candidatesOf = memoized((contents: Contents): FoundApp[] =>
-  appsFoundIn(contents.inventory, contents.stateFile.state, manifestsOf(contents)),
-);
-
-// After "stop --all --exclude prod", apps/prod must not be among the stopped.
+/** In "stop --all --exclude prod", the glob doesn't match apps/prod, whose apps would stop against the user's wish. */
 function refuseUnmatchedExclusions({ paths, options: { exclude = [] }, tree }: Repository): void {
   const matchesFrom = (base: string, glob: string): boolean => {
     const matches = matching([glob], realLocation(base));
@@ -157,10 +125,10 @@ function refuseUnmatchedExclusions({ paths, options: { exclude = [] }, tree }: R
       existsSync(resolve(base, glob)) || folders.some(({ path, files }) => [path, ...files].some(matches))
     );
   };
-  const idle = exclude.find((glob) => !['.', ...paths].some((base) => matchesFrom(base, glob)));
-  if (idle === undefined) return;
-  const fix = `Give its path from the current folder, or '**/${idle}' for that name at any depth.`;
-  fail('bad-usage', `--exclude ${idle} leaves nothing out`, fix);
+  const unmatched = exclude.find((glob) => !['.', ...paths].some((base) => matchesFrom(base, glob)));
+  if (unmatched === undefined) return;
+  const fix = `Give its path from the current folder, or '**/${unmatched}' for that name at any depth.`;
+  fail('bad-usage', `--exclude ${unmatched} leaves nothing out`, fix);
 }
 
 /** Plain folders with no state file of their own are taken together, as `kpark render` would take them. */
@@ -186,72 +154,4 @@ async function wholeIfOneTarget(repository: Repository): Promise<Contents | Fail
   return found.length < 2 || whole.stateFile.file.text !== '' || new Set(keys).size === keys.length
     ? whole
     : undefined;
-}
-
-/** The targets that one name, glob or selector is for. */
-function holdersOf(
-  choice: Choice,
-  searched: Searched,
-  isPreferred: (contents: Contents) => boolean,
-  repository: Repository,
-): Contents[] {
-  const isChosen = chooses(choice);
-  const all = searched.built.filter((each) => candidatesOf(each).some(isChosen));
-  if (all.length === 0) refuseUnknown(choice, searched);
-  const [name] = choice.names;
-  if (name !== undefined && !isGlob(name))
-    return onlyHolder(name, all.some(isPreferred) ? all.filter(isPreferred) : all, repository);
-
-  const withoutNamespace = all.filter(
-    (each) =>
-      each.stateFile.state.source.namespace === undefined &&
-      !isPreferred(each) &&
-      candidatesOf(each).some((app) => isChosen(app) && !app.namesNamespace),
-  );
-  if (!choice.namespace || all.length === 1 || withoutNamespace.length === 0) return all;
-  const names = listOf(withoutNamespace.map(({ target }) => target.name));
-  const cause = `-n can't tell whether these targets are deployed to "${choice.namespace}", since they name no namespace: ${names}`;
-  return fail('several-targets', cause, 'Choose with --path, or give each its spec.source.namespace.');
-}
-
-function onlyHolder(name: string, holders: Contents[], repository: Repository): Contents[] {
-  if (holders.length === 1) return holders;
-  // A HelmRelease is often named as its chart's Service is, and only the HelmRelease can be stopped.
-  const seen = holders.filter((each) => !isInstalledChart(repository, each));
-  const hasHelmRelease = (each: Contents): boolean =>
-    candidatesOf(each).some((app) => installsChart(app) && app.name === name);
-  if (seen.length > 0 && seen.length < holders.length && seen.every(hasHelmRelease))
-    return onlyHolder(name, seen, repository);
-  const flags = holders.map(({ target }) => `--path ${target.name}`);
-  return fail(
-    'several-targets',
-    `"${name}" is in ${holders.length} targets`,
-    `Choose one: ${flags.join(', or ')}`,
-  );
-}
-
-/** The app may be in what couldn't be read, so that is reported too. */
-function refuseUnknown(choice: Choice, { built, unbuilt }: Searched): void {
-  const unknown = attempt(() =>
-    choose(
-      choice,
-      built.flatMap(candidatesOf),
-      built.map(({ inventory }) => inventory),
-    ),
-  );
-  if (!(unknown instanceof Failure)) return;
-  const inFull = unbuilt.filter(({ target }) => unbuilt.length === 1 || isRendered(target));
-  throw new Failure([
-    ...inFull.flatMap(({ failure }) => failure.diagnostics),
-    ...notSearched(unbuilt.filter((each) => !inFull.includes(each))),
-    ...built.flatMap(({ inventory }) => inventory.diagnostics.filter(isError)),
-    ...unknown.diagnostics,
-  ]);
-}
-
-function notSearched(unbuilt: Searched['unbuilt']): Diagnostic[] {
-  return unbuiltTargets(
-    unbuilt.map(({ target }) => target),
-    "and so can't be searched",
-  );
 }

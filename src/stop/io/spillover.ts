@@ -22,7 +22,8 @@ import { matchingRules } from '../../state/rules/wish.js';
 import { type DesiredState, type Rule, STOP_SETTINGS } from '../../state/types.js';
 import type { TextFile } from '../../yaml/document.js';
 import type { FoundApp } from '../choose.js';
-import { buildAll, type ChosenInFile, candidatesOf } from './locate-apps.js';
+import { buildAll, candidatesOf } from './candidates.js';
+import type { ChosenInFile } from './locate-apps.js';
 
 type Holders = ChosenInFile['holders'];
 
@@ -36,7 +37,7 @@ export async function checkSpillover(
 ): Promise<Diagnostic[]> {
   const [{ target, stateFile }] = holders;
   const home = realLocation(homeOf(target.stateFile));
-  // A named app in a file may well be the saved output of a target nearby.
+  // The file in "stop web --path built.yaml" may be the saved build of a target nearby, whose app is the same one.
   const isPattern = choice.names.length === 0 || choice.names.some(isGlob);
   const isSource = (path: string): boolean => isFolder(path) || (isPattern && path !== STDIN);
   if (!target.paths.every((path) => isSource(path) && isInside(home, realLocation(path)))) return [];
@@ -61,7 +62,7 @@ export async function checkSpillover(
     ).find((each) => isAffected(each, stateFile.state, after, now));
     if (!app) continue;
     const cause = `${edited.path} also governs ${other.target.name}, where the rule would change "${qualifiedName(app)}" too`;
-    // One copy of the file parts the two, if it goes to the side that is a single target.
+    // The advice is to copy the state file into one folder, so it names whichever side is a single target.
     const toNarrow = howToNarrow(holders.length === 1 ? target : other.target);
     const fix = `If that is meant, add --state ${edited.path}. Otherwise ${toNarrow}.`;
     // The other target may be only the base of an overlay that is broken.
@@ -76,7 +77,7 @@ const byStateFile = memoized((repository: Repository) =>
   ),
 );
 
-/** The targets that go by the holders' state file, or will once it is there, but for those that they hold whole. */
+/** The other targets that go by the holders' state file, or will once that file is written. */
 function othersGoverned(repository: Repository, holders: Holders): Target[] {
   const { stateFile } = holders[0].target;
   const home = realLocation(homeOf(stateFile));

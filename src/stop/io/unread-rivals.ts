@@ -1,21 +1,17 @@
-// A target that can't be read has no say in a search. Its typo must not send an order to another environment.
+// A search finds no app in a target that can't be read. So with a typo in envs/dev, "stop web" would find only the web
+// of envs/prod, and stop that. These checks refuse such an order.
 import { basename, dirname, resolve } from 'node:path';
 import { type Diagnostic, error, Failure } from '../../base/diagnostics/diagnostic.js';
 import { nameOf } from '../../base/kube/object.js';
 import { isInside } from '../../disk/paths.js';
 import { roughText } from '../../disk/read/text-file.js';
 import type { Inventory } from '../../render/scan.js';
-import type { Contents } from '../../repo/contents.js';
 import { sourcesOf } from '../../repo/discover/sources.js';
 import type { Repository } from '../../repo/repository.js';
 import { isRendered, type Target } from '../../repo/target.js';
 import { isGlob } from '../../state/rules/glob.js';
 import type { Choice } from '../order.js';
-
-export interface Searched {
-  readonly built: readonly Contents[];
-  readonly unbuilt: readonly { readonly target: Target; readonly failure: Failure }[];
-}
+import type { Searched } from './candidates.js';
 
 /** Fails if a choice that fell to `holder` may be meant for a target that can't be read. */
 export function refuseUnreadRivals(
@@ -39,14 +35,14 @@ export function refuseUnreadRivals(
   for (const { target, inventory } of built) if (isBareName && hidesApp(inventory, name)) refuse(target, []);
 }
 
-/** A chart passes for a target while the state file that names it is unreadable. */
+/** Whether a broken target may build the chart `holder`. A chart counts as a target while no readable state file names it. */
 function mayBuild({ stateFile }: Target, holder: Target): boolean {
   if (holder.shape !== 'chart' || holder.stateFile.found === 'beside') return false;
   const text = roughText(stateFile.path);
   return text.includes('helm') && text.includes(basename(holder.folder));
 }
 
-/** The typo may be in the very path to the base or the chart that environments side by side share. */
+/** Whether both may build on one base or chart, as envs/dev and envs/prod do. The rival's typo may be in its path to that base. */
 function areEnvironments(rival: Target, holder: Target, repository: Repository): boolean {
   const isShared = (source: string): boolean =>
     !isInside(holder.folder, source) && source !== resolve(holder.stateFile.path);

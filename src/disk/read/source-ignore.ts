@@ -10,13 +10,13 @@ interface Pattern {
 }
 
 /**
- * Whether the files of this name, from `top` down, ignore a path. They are read as Flux reads them: the last pattern
- * that matches decides, so an exception counts even inside an ignored folder. A folder's path ends in a slash.
+ * Whether the .sourceignore files, from `top` down, hide a path from Flux. Unlike in a .gitignore, the last pattern
+ * that matches decides, so an exception counts even inside an ignored folder.
  */
-export function ignoredBy(fileName: string, top: string): (path: string) => boolean {
+export function hiddenFromFlux(top: string): (path: string) => boolean {
   const patternsFor: (folder: string) => readonly Pattern[] = memoized((folder: string) => [
     ...(folder === top || folder === dirname(folder) ? [] : patternsFor(dirname(folder))),
-    ...patternsIn(join(folder, fileName)),
+    ...patternsIn(join(folder, '.sourceignore')),
   ]);
   return (path) => patternsFor(dirname(path)).findLast(({ matches }) => matches(path))?.isException === false;
 }
@@ -25,8 +25,7 @@ function patternsIn(file: string): Pattern[] {
   const lines = roughText(file).split(/\r?\n/).filter(Boolean);
   return lines.map((line) => {
     const matcher = ignore({ ignorecase: false, allowRelativePaths: true }).add(line.replace(/^!/, ''));
-    const fromFile = (path: string): string =>
-      withSlashes(relative(dirname(file), path)) + (path.endsWith('/') ? '/' : '');
-    return { matches: (path) => matcher.ignores(fromFile(path)), isException: line.startsWith('!') };
+    const matches = (path: string): boolean => matcher.ignores(withSlashes(relative(dirname(file), path)));
+    return { matches, isException: line.startsWith('!') };
   });
 }
