@@ -13,19 +13,27 @@ const slowProject = (name, more) => ({
   },
 });
 
+/** These start the command hundreds of times, which is most of what a test run costs. So the end-to-end run has them. */
+const COMMAND_TESTS = [
+  'test/repo/{appliers,charts,flux-changes,helm-release-charts,init,keep-going,lost-stops,reading,removal,repository}.test.ts',
+  'test/plan/{moves,versions}.test.ts',
+  'test/cli/{cluster/commands,idle/idle,completion}.test.ts',
+  'test/stop/command.test.ts',
+];
+
+// Vitest would leave a core free, which is half of a small machine. No test changes a module, so the files share them.
+const parallelProject = (name, more) => ({
+  test: { name, testTimeout: minutes(2), maxWorkers: '100%', isolate: false, ...more },
+});
+
 export default defineConfig({
   test: {
     projects: [
-      {
-        test: {
-          name: 'unit',
-          include: ['test/**/*.test.ts'],
-          exclude: ['test/{e2e,executable,live,release}/**'],
-          testTimeout: minutes(2),
-          // Vitest would leave a core free, which is half of a small machine.
-          maxWorkers: '100%',
-        },
-      },
+      parallelProject('unit', {
+        include: ['test/**/*.test.ts'],
+        exclude: ['test/{e2e,executable,live,release}/**', ...COMMAND_TESTS],
+      }),
+      parallelProject('commands', { include: COMMAND_TESTS }),
       slowProject('e2e'),
       slowProject('live'),
       slowProject('release', { hookTimeout: minutes(15) }),

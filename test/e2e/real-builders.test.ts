@@ -1,4 +1,4 @@
-// The tests that npm test runs with stand-ins, with the real kustomize and Helm.
+// The tests that otherwise run with stand-ins, with the real kustomize and Helm.
 import { useRealBuilders } from '../support/git-repository.js';
 
 useRealBuilders();
