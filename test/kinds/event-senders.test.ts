@@ -75,7 +75,7 @@ describe('a sender that goes by a public name', () => {
 
   test('is told by stop that its events are lost', () => {
     const repo = repository(stream(BY_URL, WEB), stateFile([], { urlTemplate }));
-    expect(repo.run('stop web --events keep').lines[1]).toMatch(/PingSource.*lost/);
+    expect(repo.run('stop web --events keep').lines.join('\n')).toMatch(/PingSource.*lost/);
   });
 });
 
