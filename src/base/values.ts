@@ -98,6 +98,11 @@ export function isSingleValue(value: Data): value is Exclude<Data, object> {
   return value === null || typeof value !== 'object';
 }
 
+/** A map of single values. */
+export function isFlat(data: Data): data is DataMap {
+  return isMap(data) && Object.values(data).every(isSingleValue);
+}
+
 /** For `filter`. */
 export function isPresent<T>(value: T | undefined): value is T {
   return value !== undefined;

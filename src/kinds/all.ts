@@ -6,20 +6,22 @@ import { FRONTS } from './fronts.js';
 import { HELM_RELEASE } from './helm-release/kind.js';
 import type { AppKind, FollowerKind } from './kind.js';
 import { KNATIVE_SERVICE } from './knative-service/kind.js';
-import { KSERVE_FOLLOWERS, KSERVE_KINDS } from './kserve/kind.js';
-import type { ParentKind } from './live/facts.js';
+import { SIGNS_OF_MODE } from './kserve/checks.js';
+import { KFSERVING_MODEL } from './kserve/kfserving.js';
+import { KSERVE_KINDS } from './kserve/kind.js';
 
 export const ALL_APP_KINDS: readonly AppKind[] = [KNATIVE_SERVICE, ...KSERVE_KINDS, HELM_RELEASE];
 
 /** The kinds whose own objects `status` reads, beside Knative's. */
-export const PARENT_KINDS = ALL_APP_KINDS.filter((kind): kind is ParentKind => 'live' in kind);
+export const PARENT_KINDS = KSERVE_KINDS;
 
 export const ALL_FOLLOWER_KINDS: readonly FollowerKind[] = [
   DOMAIN_MAPPING,
   ...AUTOSCALER_SETTINGS,
   ...EVENT_SENDERS,
   ...FRONTS,
-  ...KSERVE_FOLLOWERS,
+  ...SIGNS_OF_MODE,
+  KFSERVING_MODEL,
 ];
 
 export function appKindNamed(name: AppKindName): AppKind {

@@ -1,18 +1,13 @@
 import type { Place } from '../base/diagnostics/diagnostic.js';
 import type { Address } from '../base/knative/references.js';
-import type { AppIdentity, AppKindName, AppState, Settings, Wake, Wish } from '../state/types.js';
+import type { AppIdentity, AppKindName, AppState, Wake } from '../state/types.js';
+import type { Standing } from './ownership.js';
 
 /** An object of the input that rules can stop, and what becomes of it. */
-export interface App extends AppIdentity {
+export interface App extends AppIdentity, Pick<Standing, 'wish' | 'settings' | 'unruled'> {
   readonly kind: AppKindName;
   readonly place: Place;
   readonly state: AppState;
-  /** The state if no rule gave one: stopped only if its source says so, or another state file stopped it. */
-  readonly unruled: AppState;
-  /** What the rules state. Undefined if none matches. */
-  readonly wish: Wish | undefined;
-  /** The wish with its defaults filled in. Undefined if the app is left as it is. */
-  readonly settings: Settings | undefined;
   /** Only for a stopped app. */
   readonly wake: Wake | undefined;
   /** The warm pods that its open stop leaves, if any. For a model, the most of any component. */

@@ -1,19 +1,25 @@
 // Knative refuses a stopped Service unless the cluster allows an initial scale of zero.
 
-import { warning } from '../base/diagnostics/diagnostic.js';
+import { type Diagnostic, warning } from '../base/diagnostics/diagnostic.js';
 import { CONFIG_AUTOSCALER, OPERATOR_GROUP, readFlag, SETTING } from '../base/knative/names.js';
 import { isType } from '../base/kube/object.js';
-import { type DataMap, type KeyPath, mapAt, textAt, valueAt, withValue } from '../base/values.js';
-import type { FollowerKind, Kind } from './kind.js';
+import { type DataMap, type KeyPath, textAt, valueAt, withValue } from '../base/values.js';
+import type { FollowerDecision, FollowerKind, Kind } from './kind.js';
 
-export const AUTOSCALER_SETTINGS: readonly FollowerKind[] = [
-  settingsHolder({
-    covers: isType('', 'ConfigMap'),
-    mention: CONFIG_AUTOSCALER,
-    onlyNamed: CONFIG_AUTOSCALER,
-  }),
-  settingsHolder({ covers: isType(OPERATOR_GROUP, 'KnativeServing'), mention: OPERATOR_GROUP }),
+const HOLDERS: readonly Kind[] = [
+  { covers: isType('', 'ConfigMap'), mention: CONFIG_AUTOSCALER, onlyNamed: CONFIG_AUTOSCALER },
+  { covers: isType(OPERATOR_GROUP, 'KnativeServing'), mention: OPERATOR_GROUP },
 ];
+
+export const AUTOSCALER_SETTINGS = HOLDERS.map(
+  (holder): FollowerKind => ({
+    ...holder,
+    couldAffectRender: () => true,
+    follow: ({ manifest: { data }, state }) =>
+      state.autoscaler === 'external' ? data : allowZeroInitialScale(data),
+    advice: [scaleToZeroDisabled, flagTurnedOff],
+  }),
+);
 
 /** Where a `config-autoscaler` or a `KnativeServing` keeps the settings. */
 export function settingsPath(object: DataMap): KeyPath {
@@ -28,32 +34,19 @@ export function allowZeroInitialScale(object: DataMap): DataMap {
   return readFlag(textAt(object, path)) ? object : withValue(object, path, 'true');
 }
 
-function settingsHolder(kind: Kind): FollowerKind {
-  const turnedOff = (object: DataMap | undefined, setting: string): KeyPath | undefined => {
-    const path = object && [...settingsPath(object), setting];
-    return path && readFlag(valueAt(object, path)) === false ? path : undefined;
-  };
-  return {
-    ...kind,
-    autoscalerSettingsOf: (object) => mapAt(object, settingsPath(object)),
-    couldAffectRender: () => true,
-    follow: ({ manifest: { data }, state }) =>
-      state.autoscaler === 'external' ? data : allowZeroInitialScale(data),
-    advice: [
-      function scaleToZeroDisabled({ manifest, result }) {
-        const path = turnedOff(result, SETTING.enableScaleToZero);
-        const cause = `with ${SETTING.enableScaleToZero} off, a stopped app keeps a pod`;
-        const fix =
-          'Set it to "true". "state: absent" leaves no pod either, but deletes the app and its Revisions.';
-        return path ? [warning('scale-to-zero-disabled', cause, fix, manifest.placeOf(path))] : [];
-      },
+function scaleToZeroDisabled({ manifest, result = {} }: FollowerDecision): Diagnostic[] {
+  const path = [...settingsPath(result), SETTING.enableScaleToZero];
+  if (readFlag(valueAt(result, path)) !== false) return [];
+  const cause = `with ${SETTING.enableScaleToZero} off, a stopped app keeps a pod`;
+  const fix =
+    'Set it to "true". "state: absent" leaves no pod either, but deletes the app and its Revisions.';
+  return [warning('scale-to-zero-disabled', cause, fix, manifest.placeOf(path))];
+}
 
-      function flagTurnedOff({ manifest, result }) {
-        const path = turnedOff(result, SETTING.allowZeroInitialScale);
-        const cause = `applying this turns ${SETTING.allowZeroInitialScale} off, and Knative then refuses every stop but one with wake: anyone`;
-        const fix = 'Set it to "true", or take "autoscaler: external" out of the state file.';
-        return path ? [warning('autoscaler-flag-missing', cause, fix, manifest.placeOf(path))] : [];
-      },
-    ],
-  };
+function flagTurnedOff({ manifest, result = {} }: FollowerDecision): Diagnostic[] {
+  const path = [...settingsPath(result), SETTING.allowZeroInitialScale];
+  if (readFlag(valueAt(result, path)) !== false) return [];
+  const cause = `applying this turns ${SETTING.allowZeroInitialScale} off, and Knative then refuses every stop but one with wake: anyone`;
+  const fix = 'Set it to "true", or take "autoscaler: external" out of the state file.';
+  return [warning('autoscaler-flag-missing', cause, fix, manifest.placeOf(path))];
 }

@@ -3,9 +3,8 @@
 import { SERVING_GROUP } from '../base/knative/names.js';
 import { DEFAULT_KIND } from '../state/rules/kinds.js';
 import type { App } from './app.js';
-import { destinationsIn, isDomainMapping } from './destinations.js';
 import type { FollowerKind } from './kind.js';
-import { allAgree, linksDisagree } from './links.js';
+import { allAgree, destinationsIn, isDomainMapping, linksDisagree } from './links.js';
 
 export const DOMAIN_MAPPING: FollowerKind = {
   covers: isDomainMapping,

@@ -2,15 +2,14 @@
 // once its retries end. No sender is ever dropped, since pruning one can delete its consumer group.
 
 import { type Diagnostic, warning } from '../base/diagnostics/diagnostic.js';
-import { ANNOTATIONS, annotation, groupOf, isType, LABELS } from '../base/kube/object.js';
-import { type DataMap, isMap, isSingleValue, textAt } from '../base/values.js';
+import { annotation, groupOf, isType } from '../base/kube/object.js';
+import { type DataMap, textAt } from '../base/values.js';
 import type { App } from './app.js';
-import { destinationsIn } from './destinations.js';
 import type { Check, Follower, FollowerDecision, FollowerKind, Link } from './kind.js';
 import { applyRules, isManaged, type Ledger, ledgerOf, recordErrors, undoRules } from './ledger.js';
-import { allAgree, linksDisagree, titleOf } from './links.js';
+import { allAgree, destinationsIn, linksDisagree, titleOf } from './links.js';
 import { isOwnedBy, withOwner } from './ownership.js';
-import { missingName, shapeErrors } from './shape.js';
+import { shapeErrors } from './shape.js';
 import { type Assignment, assign } from './stop-rule.js';
 
 const PAUSABLE_GROUP = 'sources.knative.dev';
@@ -46,9 +45,7 @@ function pausable(kind: string, pause: Assignment, ...checks: Check<FollowerDeci
     return [
       ...linksDisagree(manifest, sinks, pauses),
       ...recordErrors(ledger, manifest),
-      ...missingName(manifest),
-      ...shapeErrors(manifest, [LABELS, ANNOTATIONS], 'a map', isMap),
-      ...shapeErrors(manifest, pause.paths, 'a single value', isSingleValue),
+      ...shapeErrors(manifest, ['a map', ledger.created], ['a single value', pause.paths]),
     ];
   };
   return {

@@ -4,7 +4,7 @@ import { SERVING_GROUP } from '../base/knative/names.js';
 import { type Address, addressOfHost } from '../base/knative/references.js';
 import { isPrivate } from '../base/knative/service.js';
 import { isType } from '../base/kube/object.js';
-import { type Data, type DataMap, isList, isMap, listAt, type Path, textAt } from '../base/values.js';
+import { type Data, type DataMap, listAt, type Path, textAt, valueAt } from '../base/values.js';
 import type { FollowerKind } from './kind.js';
 
 /** Reads the value at some path. `*` in a path stands for each item of a list. */
@@ -59,22 +59,17 @@ function front(
     role: 'front',
     destinationsOf: (object) =>
       (isInternal(object) ? [] : finders).flatMap(([pattern, read]) =>
-        matchesOf(object, pattern.split(' '), []).flatMap(({ value, path }) => {
-          const address = read(value);
+        pathsOf(object, pattern).flatMap((path) => {
+          const value = valueAt(object, path);
+          const address = value !== undefined && read(value);
           return address ? { ...address, path } : [];
         }),
       ),
   };
 }
 
-function matchesOf(
-  value: Data | undefined,
-  [step, ...rest]: readonly string[],
-  path: Path,
-): { value: Data; path: Path }[] {
-  if (value === undefined) return [];
-  if (step === undefined) return [{ value, path }];
-  if (step === '*')
-    return isList(value) ? value.flatMap((item, i) => matchesOf(item, rest, [...path, i])) : [];
-  return isMap(value) ? matchesOf(value[step], rest, [...path, step]) : [];
+function pathsOf(object: DataMap, pattern: string): Path[] {
+  const below = (path: Path, step: string): Path[] =>
+    step === '*' ? listAt(object, path).map((_, index) => [...path, index]) : [[...path, step]];
+  return pattern.split(' ').reduce<Path[]>((paths, step) => paths.flatMap((path) => below(path, step)), [[]]);
 }

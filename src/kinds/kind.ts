@@ -46,8 +46,8 @@ export interface AppKind extends Kind {
   readonly urlOf?: (
     source: DataMap,
     app: AppIdentity,
-    wish: Settings | undefined,
-    state: DesiredState,
+    wish: Settings,
+    template?: string,
   ) => string | undefined;
   /** For a kind that installs a chart, and stops its Services: that chart's folder, if it comes from Git. */
   readonly chartPathOf?: (source: Data) => string | undefined;
@@ -77,8 +77,6 @@ export interface FollowerKind extends Kind {
   /** What such an object is to the apps that it leads to. */
   readonly role?: Caller['role'];
   readonly destinationsOf?: (object: DataMap) => readonly Destination[];
-  /** For an object that holds settings of Knative's autoscaler. */
-  readonly autoscalerSettingsOf?: (object: DataMap) => DataMap;
   /** For a kind that passes for an app. `stop` says this when it finds no app by that name. */
   readonly whyNoApp?: (manifest: Manifest) => Diagnostic;
   /** Whether such an object could change or fail this render. If not, it needn't be valid YAML. */
@@ -109,6 +107,8 @@ export interface PrivateDestination extends Address {
 /** What the decision on any one object knows of the rest of the input. */
 export interface Surroundings {
   readonly state: DesiredState;
+  /** The namespace of manifests that name none. */
+  readonly namespace: string | undefined;
   /** The autoscaler's settings, as far as the input has them. */
   readonly autoscaler: DataMap;
   readonly followers: readonly Manifest[];

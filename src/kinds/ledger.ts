@@ -38,12 +38,8 @@ export function applyRules(ledger: Ledger, source: DataMap, wish: Settings): Dat
 }
 
 /** The step's object, with what it takes to get `source` back. */
-export function withRecord(
-  { recordAt, created }: Ledger,
-  source: DataMap,
-  { object, was = {}, added = [] }: Step,
-  wrote?: DataMap,
-): DataMap {
+export function withRecord({ recordAt, created }: Ledger, source: DataMap, step: Step): DataMap {
+  const { object, was = {}, added = [], wrote } = step;
   const wereEmpty = created.filter((path) => isEmpty(valueAt(source, path) ?? null));
   return withValue(object, recordAt, formatRecord({ was, added, empty: valuesAt(source, wereEmpty), wrote }));
 }

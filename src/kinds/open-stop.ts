@@ -4,15 +4,14 @@
 import { SPELLINGS } from '../base/knative/names.js';
 import { type Data, type DataMap, type KeyPath, textAt } from '../base/values.js';
 import type { Settings } from '../state/types.js';
-import type { Ledger } from './ledger.js';
-import { recordOf } from './ledger.js';
+import { type Ledger, recordOf } from './ledger.js';
 import type { RestoreRecord } from './record.js';
 import type { Assignment, StopRule } from './stop-rule.js';
 
 /** The scope of an open stop's slots. Only they mark such a stop, and an older kpark refuses a record with them. */
 export const OPEN_SCOPE = 'anyone';
 
-export function isOpenStop({ state, wake }: Settings): boolean {
+export function isOpenStop({ state, wake }: Settings = {}): boolean {
   return state === 'stopped' && wake === 'anyone';
 }
 

@@ -1,7 +1,7 @@
 // Whose an object is, and what a state file makes of it. Manifests and live objects get the same answer.
 
 import { labelsOf, nameOf, namespaceOf } from '../base/kube/object.js';
-import { type DataMap, holds, textAt, valueAt, withValue } from '../base/values.js';
+import { type Data, type DataMap, holds, type KeyPath, textAt, valueAt, withValue } from '../base/values.js';
 import { wishFor } from '../state/rules/wish.js';
 import type { AppIdentity, AppState, DesiredState, Settings, Wish } from '../state/types.js';
 import type { AppKind } from './kind.js';
@@ -17,9 +17,9 @@ export interface Standing {
   readonly source: DataMap;
   /** What the rules state. Undefined if none matches. */
   readonly wish: Wish | undefined;
-  /** The state if no rule gave one. */
+  /** The state if no rule gave one: stopped only if its source says so, or another state file stopped it. */
   readonly unruled: AppState;
-  /** What to make of the source. Undefined if the object is to be left as it is. */
+  /** The wish with its defaults filled in. Undefined if the object is to be left as it is. */
   readonly settings: Settings | undefined;
   /** The state file to name on it. */
   readonly owner: string;
@@ -77,10 +77,7 @@ export function standingOf(
   const owner = textAt(object, MANAGED_BY);
   if (owner === undefined) return standing(wish);
   // That file's other settings stand too. While any does, that file stays the owner, or the next render would undo them.
-  const [ours, merged] = [
-    standing(wish),
-    standing(withFallbacks(wish, settingsAddedByKpark(kind, object, source))),
-  ];
+  const [ours, merged] = [standing(wish), standing(withInherited(wish, kind, object, source))];
   const inherits = firstDifference(kind, resultOf(kind, ours), resultOf(kind, merged)) !== undefined;
   return inherits ? { ...merged, owner } : ours;
 }
@@ -115,29 +112,27 @@ function addsKparkLabel(granted: DataMap, source: DataMap): boolean {
   );
 }
 
+/** Each setting in which `to` differs from `from`, with its value in `to`. */
+function differences(kind: AppKind, from: DataMap, to: DataMap): [KeyPath, Data | undefined][] {
+  const [before, after] = [from, to].map((object) => kind.settingsOf(object) as DataMap);
+  const paths = SETTING_PATHS.filter((path) => valueAt(before, path) !== valueAt(after, path));
+  return paths.map((path) => [path, valueAt(after, path)]);
+}
+
 function firstDifference(kind: AppKind, from?: DataMap, to?: DataMap): string | undefined {
-  if (!from || !to) return undefined;
-  const [actual, wanted] = [from, to].map((object) => kind.settingsOf(object) as DataMap);
-  const path = SETTING_PATHS.find((each) => valueAt(actual, each) !== valueAt(wanted, each));
-  return path && `${path.join('.')}: ${valueAt(wanted, path) ?? '(unset)'}`;
+  const [path, value] = (from && to && differences(kind, from, to)[0]) ?? [];
+  return path && `${path.join('.')}: ${value ?? '(unset)'}`;
 }
 
-/** The settings that hold for the object only because kpark changed it. */
-function settingsAddedByKpark(kind: AppKind, object: DataMap, source: DataMap): Settings {
-  const [now, before] = [object, source].map((each) => kind.settingsOf(each) as DataMap);
-  const changed = SETTING_PATHS.filter((path) => valueAt(now, path) !== valueAt(before, path));
-  const written = changed.reduce<DataMap>(
-    (settings, path) => withValue(settings, path, valueAt(now, path)),
-    {},
-  );
+/** The wish, and beneath it the settings that hold for the object only because kpark changed it. */
+function withInherited(wish: Wish, kind: AppKind, object: DataMap, source: DataMap): Settings {
+  const changed = differences(kind, source, object);
   // A seal keeps DomainMappings by default. That must not count as a choice to keep them for an app that wakes.
-  return written.wake === 'never' ? withValue(written, ['domainMappings'], undefined) : written;
-}
-
-function withFallbacks(wish: Wish, weaker: Settings): Settings {
-  return SETTING_PATHS.filter(([field]) => field !== 'state').reduce(
-    (settings, path) =>
-      withValue(settings, path, valueAt(settings, path) ?? valueAt(weaker as DataMap, path)),
-    wish as object as DataMap,
-  );
+  const isSealed = changed.some(([[field], value]) => field === 'wake' && value === 'never');
+  return changed
+    .filter(([[field]]) => field !== 'state' && !(isSealed && field === 'domainMappings'))
+    .reduce(
+      (all, [path, value]) => withValue(all, path, valueAt(all, path) ?? value),
+      wish as object as DataMap,
+    );
 }

@@ -3,9 +3,9 @@ import {
   type Data,
   type DataMap,
   isEmpty,
+  isFlat,
   isList,
   isMap,
-  isSingleValue,
   type KeyPath,
   withValue,
 } from '../base/values.js';
@@ -78,10 +78,6 @@ function toJson(data: Data, field = ''): string {
   }
   const json = JSON.stringify(data);
   return NAME_FIELDS.has(field) ? json : json.replaceAll('${', '\\u0024{');
-}
-
-function isFlat(data: Data): data is DataMap {
-  return isMap(data) && Object.values(data).every(isSingleValue);
 }
 
 function parseJson(text: string): Data | undefined {

@@ -15,6 +15,7 @@ export interface Step {
   readonly object: DataMap;
   readonly was?: DataMap;
   readonly added?: readonly string[];
+  readonly wrote?: DataMap;
 }
 
 /** One change that a stop makes, and its undoing. */
@@ -28,68 +29,58 @@ export interface StopRule {
   readonly undo: (object: DataMap, record: RestoreRecord) => DataMap;
 }
 
-export interface WishedRule extends StopRule {
-  readonly writtenBy: (record: RestoreRecord) => Data;
-}
-
 export interface Assignment {
   /** The path to the value, in each of its spellings. */
   readonly paths: readonly KeyPath[];
   readonly value: Data;
+  /** For a value that follows from the wish. The record holds it too, unless it is `value`. */
+  readonly valueFor?: (object: DataMap, wish: Settings) => Data;
   readonly when?: StopRule['when'];
   /** Sets its slots apart from other rules'. Only the rules of record version 1 have none. */
   readonly scope?: string;
 }
 
 /** The usual rule: it sets one value. */
-export function assign({ paths, value, when, scope }: Assignment): StopRule {
+export function assign(assignment: Assignment): StopRule {
+  const { paths, value, valueFor, when, scope } = assignment;
   const slots = paths.map((path) => slotOf(path, scope));
   // A rule that applies to every stop is always undone, so the record needn't list the keys that it added.
   const isImplied = !when && !scope;
 
-  const apply = (object: DataMap): Step => {
+  const apply = (object: DataMap, wish: Settings): Step => {
+    const written = valueFor?.(object, wish) ?? value;
     // In version 1, null stands for no key, so an empty spelling couldn't be put back.
     const isOutOfReach = (path: KeyPath): boolean =>
       !isImplied && !scope && paths.length > 1 && valueAt(object, path) === null;
     const targets = spellingsIn(object, paths).filter((path) => !isOutOfReach(path));
     const was = valuesAt(object, targets, scope);
     return {
-      object: targets.reduce((result, path) => withValue(result, path, value), object),
-      was,
+      object: targets.reduce((result, path) => withValue(result, path, written), object),
+      was: written === value ? was : { ...was, [wishedSlotOf(assignment)]: written },
       added: isImplied ? [] : targets.map((path) => slotOf(path, scope)).filter((slot) => !(slot in was)),
     };
   };
 
-  const undo = (object: DataMap, { version, was, added }: RestoreRecord): DataMap => {
+  const undo = (object: DataMap, record: RestoreRecord): DataMap => {
+    const { version, was, added } = record;
     const overwritten = slots.map((slot): Overwritten | undefined => {
       if (!isImplied && !(slot in was) && !added.includes(slot)) return undefined;
       const isAbsent = version === 1 && !isImplied && was[slot] === null;
-      return { by: value, original: isAbsent ? undefined : was[slot] };
+      return { by: writtenBy(assignment, record), original: isAbsent ? undefined : was[slot] };
     });
     return putBack(object, paths, overwritten);
   };
 
-  return { slots, when, apply, undo };
+  return { slots: valueFor ? [...slots, wishedSlotOf(assignment)] : slots, when, apply, undo };
 }
 
-/** A rule whose value follows from the wish. The record holds that value too, unless it is the assignment's own. */
-export function assignWished(
-  usual: Assignment,
-  valueFor: (object: DataMap, wish: Settings) => Data,
-): WishedRule {
-  const slot = slotOf([`new-${slotOf(usual.paths[0] ?? [])}`], usual.scope);
-  const writtenBy = ({ was }: RestoreRecord): Data => was[slot] ?? usual.value;
-  return {
-    slots: [...assign(usual).slots, slot],
-    when: usual.when,
-    writtenBy,
-    apply(object, wish) {
-      const value = valueFor(object, wish);
-      const step = assign({ ...usual, value }).apply(object, wish);
-      return value === usual.value ? step : { ...step, was: { ...step.was, [slot]: value } };
-    },
-    undo: (object, record) => assign({ ...usual, value: writtenBy(record) }).undo(object, record),
-  };
+/** The value that the assignment wrote in the stop of this record. */
+export function writtenBy(assignment: Assignment, { was }: RestoreRecord): Data {
+  return (assignment.valueFor && was[wishedSlotOf(assignment)]) ?? assignment.value;
+}
+
+function wishedSlotOf({ paths: [path = []], scope }: Assignment): string {
+  return slotOf([`new-${slotOf(path)}`], scope);
 }
 
 /** The spellings to write: each that is there, or else the first. */
@@ -108,7 +99,7 @@ export function valuesAt(object: DataMap, paths: readonly KeyPath[], scope?: str
   return values;
 }
 
-export interface Overwritten {
+interface Overwritten {
   readonly by: Data;
   readonly original: Data | undefined;
 }

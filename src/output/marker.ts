@@ -1,7 +1,7 @@
 // The marker makes a folder kpark's output. It says what the folder was rendered from, and which files kpark may replace.
 import { fail } from '../base/diagnostics/diagnostic.js';
 import { isList, isMap } from '../base/values.js';
-import type { Charts } from '../kinds/helm-release/chart.js';
+import type { Charts } from '../render/charts.js';
 import { type TextFile, withoutBom } from '../yaml/document.js';
 import { sidesOf } from './conflicts.js';
 import type { Unpatched } from './unpatched.js';

@@ -3,10 +3,10 @@ import { attempt, type Diagnostic, Failure, isError, warning } from '../base/dia
 import { nameOf, namespaceOf, qualifiedName } from '../base/kube/object.js';
 import type { DataMap } from '../base/values.js';
 import type { App } from '../kinds/app.js';
-import type { Charts } from '../kinds/helm-release/chart.js';
 import type { AppDecision } from '../kinds/kind.js';
 import type { Manifest } from '../manifests/manifest.js';
 import { describeObject, objectsNamedIn } from '../manifests/names.js';
+import type { Charts } from '../render/charts.js';
 import { type Decided, decideAll } from '../render/decide.js';
 import { emit } from '../render/emit.js';
 import { type Inventory, scan } from '../render/scan.js';

@@ -1,7 +1,8 @@
 // What a render does about the autoscaler flag where no object of its input can set the flag.
 import { type Diagnostic, warning } from '../base/diagnostics/diagnostic.js';
 import { CONFIG_AUTOSCALER, SERVING_NAMESPACE, SETTING } from '../base/knative/names.js';
-import { allowZeroInitialScale } from '../kinds/autoscaler-settings.js';
+import { type DataMap, mapAt } from '../base/values.js';
+import { AUTOSCALER_SETTINGS, allowZeroInitialScale, settingsPath } from '../kinds/autoscaler-settings.js';
 import type { AppDecision } from '../kinds/kind.js';
 import type { RenderedFile } from '../manifests/write.js';
 import type { DesiredState } from '../state/types.js';
@@ -22,7 +23,12 @@ const SHARED_OWNERSHIP = {
 };
 
 export function holdsAutoscalerSettings({ followers }: Inventory): boolean {
-  return followers.some(({ kind }) => kind.autoscalerSettingsOf);
+  return followers.some(({ kind }) => AUTOSCALER_SETTINGS.includes(kind));
+}
+
+export function autoscalerSettingsIn({ followers }: Inventory): DataMap {
+  const holders = followers.filter(({ kind }) => AUTOSCALER_SETTINGS.includes(kind));
+  return Object.assign({}, ...holders.map(({ manifest: { data } }) => mapAt(data, settingsPath(data))));
 }
 
 export function autoscalerWarnings(
@@ -45,14 +51,9 @@ export function autoscalerWarnings(
 
 export function addedFiles(inventory: Inventory, state: DesiredState): RenderedFile[] {
   if (state.autoscaler !== 'emit' || holdsAutoscalerSettings(inventory)) return [];
-  const [path, text] = [AUTOSCALER_FILE, partialConfigMap()];
-  return [
-    { path, text, isEmitted: true, pieces: [{ before: { path, text: '', firstLine: 1 }, after: text }] },
-  ];
-}
-
-function partialConfigMap(): string {
   const metadata = { name: CONFIG_AUTOSCALER, namespace: SERVING_NAMESPACE, annotations: SHARED_OWNERSHIP };
   const heading = "# Only a part of Knative's own ConfigMap. Applying it can wipe the other keys.\n";
-  return heading + toYaml(allowZeroInitialScale({ apiVersion: 'v1', kind: 'ConfigMap', metadata }));
+  const text = heading + toYaml(allowZeroInitialScale({ apiVersion: 'v1', kind: 'ConfigMap', metadata }));
+  const before = { path: AUTOSCALER_FILE, text: '', firstLine: 1 };
+  return [{ path: AUTOSCALER_FILE, text, isEmitted: true, pieces: [{ before, after: text }] }];
 }

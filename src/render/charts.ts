@@ -1,16 +1,33 @@
-// The checks on callers cover the objects of a HelmRelease's chart too, though no rule can change those.
+// What kpark knows of a HelmRelease's chart: the objects that decide whether a stop keeps its promises. The checks on
+// callers cover those too, though no rule can change them.
+
 import { TRAFFIC } from '../base/knative/service.js';
-import { typeOf } from '../base/kube/object.js';
-import { type Data, type DataMap, isList, isMap, type Path, withValue } from '../base/values.js';
+import { nameOf, namespaceOf, qualifiedName, typeOf } from '../base/kube/object.js';
+import { type Data, type DataMap, isList, isMap, type Path, textAt, withValue } from '../base/values.js';
 import { ALL_FOLLOWER_KINDS } from '../kinds/all.js';
-import { namespaceIn } from '../kinds/helm-release/chart.js';
 import type { AppDecision, FollowerKind } from '../kinds/kind.js';
 import { KNATIVE_SERVICE } from '../kinds/knative-service/kind.js';
-import { TARGET } from '../kinds/knative-service/seal.js';
+import { TARGET } from '../kinds/knative-service/stop-rules.js';
 import { type Found, type Inventory, sortInto } from './scan.js';
+
+/** The objects of each chart that could be read, by the `chartKeyOf` of its HelmRelease. */
+export type Charts = Readonly<Record<string, readonly DataMap[]>>;
 
 const NAMESPACE = ['metadata', 'namespace'];
 const IDENTITY = [['apiVersion'], ['kind'], ['metadata', 'name'], NAMESPACE];
+
+export function chartKeyOf(helmRelease: DataMap): string {
+  return qualifiedName({ name: nameOf(helmRelease), namespace: namespaceOf(helmRelease) });
+}
+
+export function chartOf(helmRelease: DataMap, charts: Charts): readonly DataMap[] | undefined {
+  return Object.hasOwn(charts, chartKeyOf(helmRelease)) ? charts[chartKeyOf(helmRelease)] : undefined;
+}
+
+/** Where one of the chart's objects is deployed. Undefined for the HelmRelease's own namespace. */
+export function namespaceIn(helmRelease: DataMap, object: DataMap = {}): string | undefined {
+  return namespaceOf(object) ?? textAt(helmRelease, ['spec', 'targetNamespace']);
+}
 
 /** A built chart's Services and callers, with only the fields that a decision reads. A marker keeps these. */
 export function outlineOf({ apps, followers }: Inventory): DataMap[] {

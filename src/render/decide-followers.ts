@@ -1,4 +1,4 @@
-import { nameOf, namespaceOf } from '../base/kube/object.js';
+import { mayShareNamespace, nameOf, namespaceOf } from '../base/kube/object.js';
 import { groupBy } from '../base/values.js';
 import { type App, type Caller, isCalledPrivate } from '../kinds/app.js';
 import { isSink } from '../kinds/event-senders.js';
@@ -19,14 +19,14 @@ import type { Found } from './scan.js';
 /** A follower may stand anywhere in the input, before its app or in another file. */
 export function decideFollowers(
   followers: readonly Found<FollowerKind>[],
-  apps: readonly App[],
+  appDecisions: readonly AppDecision[],
   surroundings: Surroundings,
-  defaultNamespace?: string,
 ): FollowerDecision[] {
   if (followers.length === 0) return [];
+  const apps = appDecisions.map(({ app }) => app);
   const appsAt = appFinder(apps);
   const decide = ({ kind, manifest }: Found<FollowerKind>, publicLinks: PublicLinks): FollowerDecision => {
-    const from = namespaceOf(manifest.data) ?? defaultNamespace;
+    const from = namespaceOf(manifest.data) ?? surroundings.namespace;
     const links = (kind.destinationsOf?.(manifest.data) ?? []).flatMap((destination) =>
       'url' in destination
         ? publicLinks(destination, from)
@@ -55,19 +55,16 @@ function publicLinkFinder(
   let appsAtUrl: ((url: string) => App[]) | undefined;
   return ({ url, ref, path }, from) => {
     const namespace = ref && (ref.namespace ?? from);
-    const mapped = (byDomain.get(hostOf(url)) ?? []).filter(
-      ({ manifest }) => namespace === undefined || (namespaceOf(manifest.data) ?? namespace) === namespace,
+    const mapped = (byDomain.get(hostOf(url)) ?? []).filter(({ manifest }) =>
+      mayShareNamespace(namespace, namespaceOf(manifest.data)),
     );
     if (ref || mapped.length > 0)
       return mapped.flatMap(({ links, result }) =>
         links.map(({ app }) => ({ app, path, isCutOff: !result })),
       );
     appsAtUrl ??= publicUrlFinder(apps, urlTemplate);
-    return appsAtUrl(url).map((app) => ({
-      app,
-      path,
-      isCutOff: app.wake === 'in-cluster' || isCalledPrivate(app),
-    }));
+    const losesUrl = (app: App): boolean => app.wake === 'in-cluster' || isCalledPrivate(app);
+    return appsAtUrl(url).map((app) => ({ app, path, isCutOff: losesUrl(app) }));
   };
 }
 

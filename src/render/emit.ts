@@ -4,9 +4,11 @@ import type { App } from '../kinds/app.js';
 import { isRecorded } from '../kinds/ledger.js';
 import type { Manifest } from '../manifests/manifest.js';
 import { type Edit, type RenderedFile, writeManifests } from '../manifests/write.js';
+import type { DesiredState } from '../state/types.js';
 import type { TextFile } from '../yaml/document.js';
 import { addedFiles } from './autoscaler.js';
-import type { Decided } from './decide.js';
+import { type Decided, type DecideOptions, decide } from './decide.js';
+import { scan } from './scan.js';
 
 export interface Rendered {
   /** The output. */
@@ -38,4 +40,13 @@ export function emit(decided: Decided): Rendered {
     removed: changed.filter(({ result }) => !result).map(({ manifest }) => manifest.place),
     diagnostics,
   };
+}
+
+/** All three stages. Renders every file, or throws a Failure with all that is wrong. */
+export function renderFiles(
+  files: readonly TextFile[],
+  state: DesiredState,
+  options?: DecideOptions,
+): Rendered {
+  return emit(decide(scan(files), state, options));
 }

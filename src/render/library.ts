@@ -1,7 +1,7 @@
 import { attempt, type Diagnostic, Failure } from '../base/diagnostics/diagnostic.js';
 import { parseState } from '../state/file/parse.js';
 import type { TextFile } from '../yaml/document.js';
-import { renderFiles } from './pipeline.js';
+import { renderFiles } from './emit.js';
 
 export interface RenderOptions {
   /** The namespace of manifests that name none. It wins over the state file's `spec.source.namespace`. */
@@ -25,11 +25,8 @@ export function render(
   state: TextFile,
   options: RenderOptions = {},
 ): RenderResult {
-  const result = attempt(() => renderFiles(manifests, parseState(state), { namespace: options.namespace }));
+  const result = attempt(() => renderFiles(manifests, parseState(state), options));
   if (result instanceof Failure) return { ok: false, files: [], diagnostics: result.diagnostics };
-  return {
-    ok: true,
-    files: result.files.map(({ path, text }) => ({ path, text })),
-    diagnostics: result.diagnostics,
-  };
+  const files = result.files.map(({ path, text }) => ({ path, text }));
+  return { ok: true, files, diagnostics: result.diagnostics };
 }

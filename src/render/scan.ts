@@ -3,14 +3,13 @@
 import { type Diagnostic, warning } from '../base/diagnostics/diagnostic.js';
 import { SERVING_GROUP } from '../base/knative/names.js';
 import { groupOf, isListType, nameOf, type TypeMeta } from '../base/kube/object.js';
-import { isPresent } from '../base/values.js';
 import { ALL_APP_KINDS, ALL_FOLLOWER_KINDS } from '../kinds/all.js';
-import type { Charts } from '../kinds/helm-release/chart.js';
 import type { AppKind, FollowerKind, Kind } from '../kinds/kind.js';
 import type { Manifest } from '../manifests/manifest.js';
 import { type InputFile, readManifests, type Unreadable } from '../manifests/read.js';
 import { isStateType } from '../state/file/parse.js';
 import type { TextFile } from '../yaml/document.js';
+import type { Charts } from './charts.js';
 
 const SERVING_KINDS = /^(?:Service|Route|Configuration|Revision|DomainMapping)(?:List)?$/;
 
@@ -60,15 +59,13 @@ export function mayHold(type: TypeMeta, text: string): (kind: Kind) => boolean {
 }
 
 export function sortInto<K extends Kind>(kinds: readonly K[], manifests: readonly Manifest[]): Found<K>[] {
-  return manifests
-    .map((manifest) => {
-      const { type, data } = manifest;
-      const kind = kinds.find(
-        ({ covers, onlyNamed }) => covers(type) && (!onlyNamed || onlyNamed === nameOf(data)),
-      );
-      return kind && { kind, manifest };
-    })
-    .filter(isPresent);
+  return manifests.flatMap((manifest) => {
+    const { type, data } = manifest;
+    const kind = kinds.find(
+      ({ covers, onlyNamed }) => covers(type) && (!onlyNamed || onlyNamed === nameOf(data)),
+    );
+    return kind ? { kind, manifest } : [];
+  });
 }
 
 /** A Service with a typo in its type matches no rule, and under a pattern nothing else would say so. */

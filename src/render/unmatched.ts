@@ -41,11 +41,8 @@ function suggestFor(rule: Rule, apps: readonly App[]): string | undefined {
   const namesake = apps.find((app) => app.name === rule.name && !isOfKind(app));
   if (namesake)
     return `For the ${namesake.kind} of that name, ${rule.isForced ? 'write a rule with' : 'add'} "kind: ${namesake.kind}".`;
-  return suggestApp(rule.name ?? '', apps.filter(isOfKind));
-}
-
-function suggestApp(name: string, apps: readonly App[]): string | undefined {
-  const guess = nearest(name, new Set(apps.map((app) => app.name)));
-  const app = apps.find((candidate) => candidate.name === guess);
-  return app && `Did you mean "${guess === name ? qualifiedName(app) : guess}"?`;
+  const candidates = apps.filter(isOfKind);
+  const guess = nearest(rule.name ?? '', new Set(candidates.map(({ name }) => name)));
+  const app = candidates.find(({ name }) => name === guess);
+  return app && `Did you mean "${guess === rule.name ? qualifiedName(app) : guess}"?`;
 }

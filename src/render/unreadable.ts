@@ -4,11 +4,11 @@ import { LABEL } from '../base/knative/names.js';
 import { isListType } from '../base/kube/object.js';
 import { ALL_APP_KINDS, ALL_FOLLOWER_KINDS } from '../kinds/all.js';
 import type { App } from '../kinds/app.js';
-import type { AppKind } from '../kinds/kind.js';
+import type { AppKind, FollowerKind } from '../kinds/kind.js';
 import type { Unreadable } from '../manifests/read.js';
 import { DEFAULT_KIND, kindsOf } from '../state/rules/kinds.js';
 import { isExact } from '../state/rules/ranking.js';
-import type { DesiredState } from '../state/types.js';
+import type { DesiredState, Rule } from '../state/types.js';
 import { mayHold } from './scan.js';
 
 export function unreadableFindings(
@@ -17,12 +17,9 @@ export function unreadableFindings(
   apps: readonly App[],
 ): readonly Diagnostic[] {
   const isMarked = text.includes(LABEL.managedBy);
-  if (
-    ALL_FOLLOWER_KINDS.filter(mayHold(type, text)).some(
-      ({ couldAffectRender, ledger }) => couldAffectRender?.(apps) || (ledger && isMarked),
-    )
-  )
-    return failure.diagnostics;
+  const matters = ({ couldAffectRender, ledger }: FollowerKind): boolean =>
+    couldAffectRender?.(apps) || (ledger !== undefined && isMarked);
+  if (ALL_FOLLOWER_KINDS.filter(mayHold(type, text)).some(matters)) return failure.diagnostics;
 
   const kinds = ALL_APP_KINDS.filter(mayHold(type, text)).filter(
     ({ name }) =>
@@ -43,12 +40,9 @@ export function unreadableFindings(
 /** Whether a rule has a selector, or matches any word in the text. */
 function couldBeNamed({ name: kind }: AppKind, text: string, { rules }: DesiredState): boolean {
   const words = new Set(text.match(/[\w.${}-]+/g));
-  return rules
-    .filter((rule) => kindsOf(rule).includes(kind))
-    .some((rule) => {
-      if (isExact(rule)) return words.has(rule.name);
-      return (
-        rule.selector !== undefined || [...words].some((name) => rule.matches({ kind, name, labels: {} }))
-      );
-    });
+  const couldName = (rule: Rule): boolean => {
+    if (isExact(rule)) return words.has(rule.name);
+    return rule.selector !== undefined || [...words].some((name) => rule.matches({ kind, name, labels: {} }));
+  };
+  return rules.some((rule) => kindsOf(rule).includes(kind) && couldName(rule));
 }

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { unifiedDiff } from '../../src/manifests/diff.js';
-import { renderFiles } from '../../src/render/pipeline.js';
+import { renderFiles } from '../../src/render/emit.js';
 import { parseState } from '../../src/state/file/parse.js';
 import { folder, readTree } from '../support/cli.js';
 import { service, stateFile } from '../support/manifests.js';

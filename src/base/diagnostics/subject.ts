@@ -6,9 +6,7 @@ export function subjectOf(document: Data, path: Path): Pick<Place, 'object' | 'f
   const item = path[0] === 'items' && path.length > 1 ? valueAt(document, path.slice(0, 2)) : undefined;
   if (isMap(item)) return subjectOf(item, path.slice(2));
   const object = referenceTo(document);
-  if (path.length === 0) return object ? { object } : {};
-  const field = fieldName(document, path);
-  return object ? { object, field } : { field };
+  return { ...(object && { object }), ...(path.length > 0 && { field: fieldName(document, path) }) };
 }
 
 export function referenceTo(data: Data): ObjectReference | undefined {

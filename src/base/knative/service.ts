@@ -35,16 +35,6 @@ export function trafficOf(service: DataMap): DataMap[] {
   return listAt(service, TRAFFIC).filter(isMap);
 }
 
-export function pinsIn(traffic: readonly DataMap[]): string[] {
-  return traffic.map((target) => textAt(target, ['revisionName']) || undefined).filter(isPresent);
-}
-
-export function tagsOf(service: DataMap): string[] {
-  return trafficOf(service)
-    .map((target) => textAt(target, ['tag']) || undefined)
-    .filter(isPresent);
-}
-
 /** The number under the spelling that Knative reads. Undefined if there is none, or only a placeholder. */
 export function numberAt(service: DataMap, spellings: readonly KeyPath[]): number | undefined {
   const text = String(spellings.map((path) => valueAt(service, path)).find(isPresent));

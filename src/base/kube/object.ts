@@ -37,6 +37,11 @@ export function namespaceOf(object: DataMap): string | undefined {
   return scalarText(object, ['metadata', 'namespace']);
 }
 
+/** A namespace that is unknown may be any. */
+export function mayShareNamespace(one: string | undefined, other: string | undefined): boolean {
+  return !one || !other || one === other;
+}
+
 export function labelsOf(object: DataMap): DataMap {
   return mapAt(object, LABELS);
 }

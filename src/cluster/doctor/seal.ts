@@ -2,8 +2,7 @@
 
 import { SERVING_GROUP, SETTING, SPELLINGS } from '../../base/knative/names.js';
 import type { DataMap } from '../../base/values.js';
-import { SEAL } from '../../kinds/knative-service/seal.js';
-import { EVERY_STOP } from '../../kinds/knative-service/stop-rules.js';
+import { EVERY_STOP, SEAL } from '../../kinds/knative-service/stop-rules.js';
 import { type Assignment, assign } from '../../kinds/stop-rule.js';
 import type { CheckResult } from './checks.js';
 

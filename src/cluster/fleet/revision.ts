@@ -2,9 +2,7 @@ import { ANNOTATION, FIELD_MANAGER, LABEL, SERVING_GROUP, SPELLINGS } from '../.
 import { numberAt, templateAnnotation } from '../../base/knative/service.js';
 import { ANNOTATIONS, annotation, labelsOf } from '../../base/kube/object.js';
 import { type DataMap, listAt, mapAt, textAt, valueAt, withValue } from '../../base/values.js';
-import { SERVICE_LEDGER } from '../../kinds/knative-service/ledger.js';
-import { wakeOf } from '../../kinds/knative-service/seal.js';
-import { usesHpa } from '../../kinds/knative-service/stop-rules.js';
+import { SERVICE_LEDGER, usesHpa, wakeOf } from '../../kinds/knative-service/stop-rules.js';
 import { recordOf } from '../../kinds/ledger.js';
 import { type Condition, conditionOf, createdAt, instantOf, labelOf } from '../../kinds/live/fields.js';
 import { isOfOpenStop } from '../../kinds/open-stop.js';

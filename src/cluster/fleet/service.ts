@@ -14,8 +14,7 @@ import { podRequests, type ResourceRequests } from '../../base/kube/resource-req
 import { type Data, type DataMap, listAt, mapAt, textAt, valueAt } from '../../base/values.js';
 import { helmReleaseNamedOn } from '../../kinds/helm-release/live.js';
 import { KNATIVE_SERVICE } from '../../kinds/knative-service/kind.js';
-import { SERVICE_LEDGER } from '../../kinds/knative-service/ledger.js';
-import { wakeOf } from '../../kinds/knative-service/seal.js';
+import { SERVICE_LEDGER, wakeOf } from '../../kinds/knative-service/stop-rules.js';
 import { kserveOwnerOf } from '../../kinds/kserve/model.js';
 import { recordOf } from '../../kinds/ledger.js';
 import { type Condition, conditionOf } from '../../kinds/live/fields.js';

@@ -1,7 +1,7 @@
 import { attempt, type Diagnostic, Failure, fail } from '../../base/diagnostics/diagnostic.js';
 import { typeOf } from '../../base/kube/object.js';
 import { isPresent, textAt } from '../../base/values.js';
-import { renderFiles } from '../../render/pipeline.js';
+import { renderFiles } from '../../render/emit.js';
 import { isStateType, parseState } from '../../state/file/parse.js';
 import type { TextFile } from '../../yaml/document.js';
 import { parseAll } from '../../yaml/parse/parse.js';

@@ -5,7 +5,6 @@ import { typeOf } from '../../base/kube/object.js';
 import { mapAt, textAt, valueAt } from '../../base/values.js';
 import { wishFor } from '../../state/rules/wish.js';
 import type { AppDecision, Check } from '../kind.js';
-import { servicesIn } from './chart.js';
 
 const UPGRADE = ['spec', 'upgrade'] as const;
 const REMEDIATION = [...UPGRADE, 'remediation'] as const;
@@ -23,7 +22,7 @@ export const CHECKS: readonly Check<AppDecision>[] = [
 
   whileStopped(function nothingToStop({ manifest, source, chart, app }) {
     // Values from the cluster may turn a Service on.
-    if (!chart || servicesIn(chart).length > 0 || valueAt(source, ['spec', 'valuesFrom'])) return [];
+    if (!chart || app.addresses.length > 0 || valueAt(source, ['spec', 'valuesFrom'])) return [];
     const cause = `the chart of "${app.name}" has no Knative Service, so its stop stops nothing`;
     return [warning('nothing-to-stop', cause, SCALE_IT_DOWN, manifest.place)];
   }),
@@ -61,10 +60,8 @@ export const ADVICE: readonly Check<AppDecision>[] = [
   }),
 
   whileStopped(function appliesOnClient({ manifest, source, app }) {
-    const [ofUpgrade, ofInstall] = [
-      [...UPGRADE, 'serverSideApply'],
-      ['spec', 'install', 'serverSideApply'],
-    ] as const;
+    const ofUpgrade = [...UPGRADE, 'serverSideApply'];
+    const ofInstall = ['spec', 'install', 'serverSideApply'];
     const mode = textAt(source, ofUpgrade) ?? 'auto';
     if (mode === 'auto' ? valueAt(source, ofInstall) !== false : mode !== 'disabled') return [];
     const cause = `"${app.name}" is applied client-side, so after a stop whose upgrade fails, a start leaves it stopped`;

@@ -6,7 +6,6 @@ import { ANNOTATIONS, isType, LABELS, nameOf } from '../../base/kube/object.js';
 import {
   type Data,
   type DataMap,
-  isList,
   isMap,
   isPresent,
   listAt,
@@ -19,12 +18,17 @@ import type { Settings, Wake } from '../../state/types.js';
 import { toYaml } from '../../yaml/write.js';
 import type { AppKind } from '../kind.js';
 import { withWishLabels } from '../knative-service/labels.js';
-import { NO_RETENTION, NO_WARM_PODS } from '../knative-service/open-stop.js';
-import { infiniteTarget, SEAL } from '../knative-service/seal.js';
-import { AWAY_FROM_HPA, EVERY_STOP } from '../knative-service/stop-rules.js';
+import {
+  AWAY_FROM_HPA,
+  EVERY_STOP,
+  FEWER_WARM_PODS,
+  infiniteTarget,
+  NO_RETENTION,
+  SEAL,
+} from '../knative-service/stop-rules.js';
 import { applyRules, ledgerOf, undoRules } from '../ledger.js';
 import { isOpenStop, OPEN_SCOPE } from '../open-stop.js';
-import { missingName, shapeErrors } from '../shape.js';
+import { shapeErrors } from '../shape.js';
 import type { StopRule } from '../stop-rule.js';
 import { ADVICE, CHECKS } from './checks.js';
 
@@ -43,10 +47,8 @@ const ADD_POST_RENDERER: StopRule = {
       patch: toYaml(stopPatch(helmRelease, wish)).trimEnd(),
     };
     const all = [...listAt(helmRelease, POST_RENDERERS), { kustomize: { patches: [patch] } }];
-    return {
-      object: withValue(helmRelease, POST_RENDERERS, all),
-      added: [isOpenStop(wish) ? OPEN_SLOT : SLOT],
-    };
+    const slot = isOpenStop(wish) ? OPEN_SLOT : SLOT;
+    return { object: withValue(helmRelease, POST_RENDERERS, all), added: [slot] };
   },
   undo(helmRelease) {
     const all = listAt(helmRelease, POST_RENDERERS);
@@ -70,11 +72,8 @@ export const HELM_RELEASE: AppKind = {
     const patch = listAt(helmRelease, POST_RENDERERS).map(ownPatchIn).findLast(Boolean);
     if (!patch) return { state: 'running' };
     const keep = /keep-revisions: "(\d+)"/.exec(patch)?.[1];
-    return {
-      state: 'stopped',
-      wake: wakeUnder(patch),
-      revisions: { keep: keep === undefined ? undefined : Number(keep) },
-    };
+    const revisions = { keep: keep === undefined ? undefined : Number(keep) };
+    return { state: 'stopped', wake: wakeUnder(patch), revisions };
   },
   grant: (source, wish) => (wish.state === 'stopped' ? applyRules(LEDGER, source, wish) : source),
   chartPathOf(helmRelease) {
@@ -86,11 +85,8 @@ export const HELM_RELEASE: AppKind = {
     return obstacle && { ...obstacle, cause: `a Service with ${obstacle.cause}`, path: ['spec', 'chart'] };
   },
   needsZeroInitialScale: ({ state, wake }) => state === 'stopped' && wake !== 'anyone',
-  editObstacles: (manifest) => [
-    ...missingName(manifest),
-    ...shapeErrors(manifest, [LABELS, ANNOTATIONS, ['spec']], 'a map', isMap),
-    ...shapeErrors(manifest, [POST_RENDERERS], 'a list', isList),
-  ],
+  editObstacles: (manifest) =>
+    shapeErrors(manifest, ['a map', [LABELS, ANNOTATIONS, ['spec']]], ['a list', [POST_RENDERERS]]),
   checks: CHECKS,
   advice: ADVICE,
 };
@@ -100,7 +96,7 @@ function stopPatch(helmRelease: DataMap, wish: Settings): DataMap {
   const isSealed = wish.wake === 'never';
   const header = { apiVersion: `${SERVING_GROUP}/v1`, kind: 'Service', metadata: { name: 'any' } };
   const stopped = [
-    ...(isOpenStop(wish) ? [NO_WARM_PODS, NO_RETENTION] : EVERY_STOP),
+    ...(isOpenStop(wish) ? [FEWER_WARM_PODS, NO_RETENTION] : EVERY_STOP),
     ...AWAY_FROM_HPA,
     // Knative refuses a changed template under an unchanged name, and the patch can't derive another.
     { paths: [TEMPLATE_NAME], value: null },

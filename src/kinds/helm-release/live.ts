@@ -7,7 +7,7 @@ import { annotation, labelsOf, nameOf, namespaceOf, qualifiedName } from '../../
 import { type DataMap, listAt, textAt, valueAt, withValue } from '../../base/values.js';
 import { kindsOf } from '../../state/rules/kinds.js';
 import type { AppKindName, DesiredState, Settings } from '../../state/types.js';
-import type { Cause } from '../live/cause.js';
+import { type Cause, stuck } from '../live/cause.js';
 import type { LiveKind } from '../live/facts.js';
 import { type Condition, conditionOf, labelOf } from '../live/fields.js';
 import { type Arrival, standingOf, unappliedSetting } from '../ownership.js';
@@ -76,10 +76,8 @@ export function shownAs(kind: AppKindName): Exclude<AppKindName, typeof HELM_REL
 
 /** The HelmRelease that deploys an object. */
 export function helmReleaseNamedOn(object: DataMap): HelmReleaseName | undefined {
-  const [name, namespace] = [
-    labelOf(object, HELM_RELEASE_LABEL.name),
-    labelOf(object, HELM_RELEASE_LABEL.namespace),
-  ];
+  const name = labelOf(object, HELM_RELEASE_LABEL.name);
+  const namespace = labelOf(object, HELM_RELEASE_LABEL.namespace);
   return name && namespace ? { name, namespace } : undefined;
 }
 
@@ -134,26 +132,15 @@ function firstUnapplied(wish: Settings, actual: Settings): string | undefined {
 function obstacleIn(helmRelease: LiveHelmRelease, actual: Settings): Cause | undefined {
   const { ready, isStalled } = helmRelease;
   const title = titleOf(helmRelease);
-  if (helmRelease.isSuspended)
-    return { reason: 'release-suspended', message: `${title} is suspended`, stuck: true };
+  if (helmRelease.isSuspended) return stuck('release-suspended', `${title} is suspended`);
   if (ready.status === 'False') {
     const message = withDetail(`${title} isn't ready`, ready.detail);
     return { reason: 'release-not-ready', message, stuck: helmRelease.isObserved && isStalled };
   }
   if (!helmRelease.isObserved || ready.status !== 'True') return undefined;
-  if (helmRelease.wasRolledBack) {
-    const message = `Flux rolled ${title} back, and won't try again`;
-    return { reason: 'release-rolled-back', message, stuck: true };
-  }
+  if (helmRelease.wasRolledBack)
+    return stuck('release-rolled-back', `Flux rolled ${title} back, and won't try again`);
   return actual.state === 'stopped'
-    ? {
-        reason: 'stop-left-behind',
-        message: `${title} is Ready, but Helm left an earlier stop in place`,
-        stuck: true,
-      }
-    : {
-        reason: 'stop-ignored',
-        message: `${title} is Ready, but its stop isn't on the Service`,
-        stuck: true,
-      };
+    ? stuck('stop-left-behind', `${title} is Ready, but Helm left an earlier stop in place`)
+    : stuck('stop-ignored', `${title} is Ready, but its stop isn't on the Service`);
 }

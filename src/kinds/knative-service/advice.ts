@@ -17,16 +17,50 @@ import {
   TEMPLATE,
   TEMPLATE_ANNOTATIONS,
   TEMPLATE_METADATA,
+  TEMPLATE_NAME,
   TEMPLATE_SPEC,
+  templateName,
 } from '../../base/knative/service.js';
-import { ANNOTATIONS, annotation, LABELS, label } from '../../base/kube/object.js';
-import { holds, listAt, mapAt, textAt, valueAt } from '../../base/values.js';
+import {
+  ANNOTATIONS,
+  annotation,
+  isType,
+  LABELS,
+  label,
+  mayShareNamespace,
+  namespaceOf,
+  typeOf,
+} from '../../base/kube/object.js';
+import { matchesLabelSelector } from '../../base/kube/selector.js';
+import {
+  type DataMap,
+  holds,
+  isEmpty,
+  isMap,
+  listAt,
+  mapAt,
+  textAt,
+  valueAt,
+  withValue,
+} from '../../base/values.js';
+import { flowText } from '../../yaml/write.js';
+import type { App } from '../app.js';
 import type { AppDecision, Check } from '../kind.js';
+import { titleOf } from '../links.js';
 import { isObsoleteApi } from './checks.js';
-import { NAMED_TEMPLATE_ADVICE } from './named-template.js';
 import { CLASS } from './stop-rules.js';
+import { LONGEST_NAME } from './stopped-name.js';
 
 const MOST_UNQUOTED = 20;
+const CONTAINERS = [...TEMPLATE_SPEC, 'containers'] as const;
+const PLACEHOLDER = /\$\{[^}]*?(?::\d+:(\d+))?\}|\$\([^)]*\)/g;
+/** What most often fills a placeholder in a Revision's name. */
+const GIT_SHA_LENGTH = 40;
+const PROBE_HANDLERS = ['tcpSocket', 'httpGet', 'exec', 'grpc'];
+const WRITABLE_VOLUMES = ['emptyDir', 'persistentVolumeClaim', 'ephemeral'];
+
+const isSinkBinding = isType('sources.knative.dev', 'SinkBinding');
+const isService = isType(SERVING_GROUP, 'Service');
 
 /** Where people put the visibility label, or half of it, to no effect. */
 const MISPLACED_VISIBILITY = [
@@ -38,12 +72,11 @@ const MISPLACED_VISIBILITY = [
 
 export const ADVICE: readonly Check<AppDecision>[] = [
   function missingImage({ manifest: { data, placeOf }, app }) {
-    const containers = [...TEMPLATE_SPEC, 'containers'];
     const cause = `a container of "${app.name}" has no image, so Knative refuses the Service`;
     const fix =
       "Add it. A kustomize patch replaces a Service's whole list of containers, unless it is a JSON patch.";
-    return listAt(data, containers).flatMap((container, index) =>
-      textAt(container, ['image']) ? [] : warning('bad-service', cause, fix, placeOf([...containers, index])),
+    return listAt(data, CONTAINERS).flatMap((container, index) =>
+      textAt(container, ['image']) ? [] : warning('bad-service', cause, fix, placeOf([...CONTAINERS, index])),
     );
   },
 
@@ -113,5 +146,79 @@ export const ADVICE: readonly Check<AppDecision>[] = [
     return [warning('other-autoscaler', cause, fix, manifest.placeOf(CLASS))];
   },
 
-  ...NAMED_TEMPLATE_ADVICE,
+  function stoppedNameTooLong({ manifest, app, result }) {
+    const name = app.settings?.state === 'stopped' && result && templateName(result);
+    const filled = (name || '').replace(PLACEHOLDER, (_, length) =>
+      'x'.repeat(Math.min(Number(length ?? GIT_SHA_LENGTH), LONGEST_NAME)),
+    );
+    if (filled === name || filled.length <= LONGEST_NAME) return [];
+    const cause = `the stopped name "${name}" passes ${LONGEST_NAME} characters once a whole Git SHA is filled in, and Knative then refuses the stop`;
+    const fix = 'Shorten the name, or limit the placeholder, as in ${SHA:0:8}.';
+    return [warning('stopped-name-too-long', cause, fix, manifest.placeOf(TEMPLATE_NAME))];
+  },
+
+  // Knative fills in no defaults under an unchanged name, and an apply replaces the containers as a whole.
+  function refusedSecondApply({ manifest, source, app }) {
+    if (templateName(source) === undefined || app.state === 'absent') return [];
+    const containers = listAt(source, CONTAINERS).filter(isMap);
+    return containers.flatMap((container, index) => {
+      const lacking = defaultsOf(source, container, index, containers.length);
+      if (isEmpty(lacking)) return [];
+      const cause = `Knative refuses a second apply of "${app.name}", since its template has a name and leaves defaults out; that fails the whole sync`;
+      const lines = Object.entries(lacking).map(([key, value]) => `${key}: ${flowText(value, false)}`);
+      const fix = `Add to the container: ${lines.join(' and ')}. Or remove the template's name.`;
+      return warning('named-template-defaults', cause, fix, manifest.placeOf([...CONTAINERS, index]));
+    });
+  },
+
+  // A SinkBinding writes its sink's address, as K_SINK, into the template. A start goes back to the template's old name.
+  function boundNamedTemplate({ manifest, source, app, followers }) {
+    if (app.settings?.state !== 'stopped' || templateName(source) === undefined) return [];
+    const binding = followers.find(({ type, data }) => isSinkBinding(type) && binds(data, app));
+    if (!binding) return [];
+    const cause = `${titleOf(binding)} writes into the named template of "${app.name}", so Knative refuses its start if K_SINK has changed by then`;
+    const fix = `Remove the template's name. If a start ends in RevisionNameTaken, give the template a new one.`;
+    return [warning('named-template-bound', cause, fix, manifest.placeOf(TEMPLATE_NAME))];
+  },
 ];
+
+function binds(binding: DataMap, app: App): boolean {
+  const subject = mapAt(binding, ['spec', 'subject']);
+  const namespace = textAt(subject, ['namespace']) || namespaceOf(binding);
+  if (!isService(typeOf(subject)) || !mayShareNamespace(namespace, app.namespace)) return false;
+  return isMap(subject.selector)
+    ? matchesLabelSelector(subject.selector, app.labels)
+    : subject.name === app.name;
+}
+
+/** What Knative would add to a container under its default settings. */
+function defaultsOf(service: DataMap, container: DataMap, index: number, count: number): DataMap {
+  const isServing = count === 1 || listAt(container, ['ports']).length > 0;
+  const hasProbe = isServing || container.readinessProbe;
+  const probe = hasProbe ? probeDefaults(mapAt(container, ['readinessProbe']), isServing) : {};
+  const mounts = listAt(container, ['volumeMounts'])
+    .filter(isMap)
+    .filter(({ name, readOnly }) => readOnly !== true && !isWritable(service, name))
+    .map(({ name = null }) => ({ name, readOnly: true }));
+  return {
+    ...(!container.name && { name: count === 1 ? 'user-container' : `user-container-${index}` }),
+    ...(!isEmpty(probe) && { readinessProbe: probe }),
+    ...(mounts.length > 0 && { volumeMounts: mounts }),
+  };
+}
+
+function probeDefaults(probe: DataMap, isServing: boolean): DataMap {
+  const defaults: DataMap = {
+    successThreshold: 1,
+    ...(probe.periodSeconds ? { failureThreshold: 3, timeoutSeconds: 1 } : {}),
+  };
+  const lacking = Object.fromEntries(Object.entries(defaults).filter(([key]) => !probe[key]));
+  const needsHandler = isServing && !PROBE_HANDLERS.some((handler) => probe[handler]);
+  return needsHandler ? withValue(lacking, ['tcpSocket', 'port'], 0) : lacking;
+}
+
+function isWritable(service: DataMap, name: unknown): boolean {
+  const volumes = listAt(service, [...TEMPLATE_SPEC, 'volumes']);
+  const volume = volumes.find((each) => textAt(each, ['name']) === name);
+  return WRITABLE_VOLUMES.some((type) => valueAt(volume, [type]) !== undefined);
+}

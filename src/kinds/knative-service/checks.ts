@@ -1,51 +1,52 @@
 // What has to hold before a Service may be changed, and what the user should know afterwards.
 
 import { asWarning, type Diagnostic, error, warning } from '../../base/diagnostics/diagnostic.js';
-import { CLUSTER_LOCAL, LABEL, SERVING_GROUP } from '../../base/knative/names.js';
+import { listOf } from '../../base/diagnostics/wording.js';
+import {
+  ANNOTATION,
+  CLUSTER_LOCAL,
+  KPA_CLASS,
+  LABEL,
+  SERVING_GROUP,
+  SETTING,
+  SPELLINGS,
+} from '../../base/knative/names.js';
 import {
   isPrivate,
   isStopped,
-  pinsIn,
-  SCALE_PATHS,
+  numberAt,
   TEMPLATE,
   TEMPLATE_NAME,
   TEMPLATE_SPEC,
   TRAFFIC,
+  templateAnnotation,
   templateName,
-  trafficOf,
 } from '../../base/knative/service.js';
-import { label, nameOf } from '../../base/kube/object.js';
-import {
-  type Data,
-  type DataMap,
-  isEmpty,
-  isList,
-  isMap,
-  isSingleValue,
-  valueAt,
-} from '../../base/values.js';
+import { annotation, label, nameOf } from '../../base/kube/object.js';
+import { type DataMap, isEmpty, isMap, isPresent, textAt, valueAt } from '../../base/values.js';
 import type { Manifest } from '../../manifests/manifest.js';
+import { readDuration } from '../../state/calendar/time.js';
+import type { Caveat } from '../app.js';
 import type { AppDecision, Check } from '../kind.js';
 import { recordOf } from '../ledger.js';
-import { missingName, shapeErrors } from '../shape.js';
-import { ASSIGNMENTS, SERVICE_LEDGER } from './ledger.js';
-import { hasScale } from './scale.js';
-import { canMerge, olderPinsOf, recordedPins } from './traffic.js';
+import { isOpenStop } from '../open-stop.js';
+import { shapeErrors } from '../shape.js';
+import { hasScale, scaleOf } from './scale.js';
+import { CLASS, SERVICE_LEDGER, usesHpa, VALUE_PATHS, wakeOf } from './stop-rules.js';
+import { canUnpin, olderPinsOf, pinsOf, recordedPins } from './traffic.js';
 
-const VALUE_PATHS = [...ASSIGNMENTS.flatMap(({ paths }) => paths), ...SCALE_PATHS.max];
+const ACTIVATION_SCALE = templateAnnotation(ANNOTATION.activationScale);
+const ALGORITHM = SPELLINGS.algorithm.map(templateAnnotation);
+const KPA_ALGORITHM = /^(?:|linear|weighted-exponential|weightedExponential|.*\$.*)$/;
 
 export function editObstacles(manifest: Manifest): Diagnostic[] {
-  const isTarget = (target: Data): boolean => isMap(target) && Object.values(target).every(isSingleValue);
   return [
     ...missingTemplate(manifest),
-    ...missingName(manifest),
-    ...shapeErrors(manifest, SERVICE_LEDGER.created, 'a map', isMap),
-    ...shapeErrors(manifest, VALUE_PATHS, 'a single value', isSingleValue),
     ...shapeErrors(
       manifest,
-      [TRAFFIC],
-      'a list of targets',
-      (traffic) => isList(traffic) && traffic.every(isTarget),
+      ['a map', SERVICE_LEDGER.created],
+      ['a single value', VALUE_PATHS],
+      ['a list of targets', [TRAFFIC]],
     ),
   ];
 }
@@ -60,8 +61,7 @@ export const CHECKS: readonly Check<AppDecision>[] = [
   },
 
   function absentWithPins({ manifest, source, app }) {
-    if (app.settings?.state !== 'absent') return [];
-    const pins = olderPinsOf(source);
+    const pins = app.settings?.state === 'absent' ? olderPinsOf(source) : [];
     if (pins.length === 0) return [];
     const cause = `"${app.name}" pins traffic to ${pins.join(', ')}, which removing it would destroy for good`;
     const fix = 'Use "state: stopped", or remove the pins first.';
@@ -69,12 +69,10 @@ export const CHECKS: readonly Check<AppDecision>[] = [
   },
 
   function unmergeableTraffic({ manifest, source, app }) {
-    if (app.settings?.state !== 'stopped' || app.wake === 'anyone' || pinsOf(source).length === 0) return [];
-    if (canMerge(trafficOf(source))) return [];
+    if (app.settings?.state !== 'stopped' || app.wake === 'anyone' || canUnpin(source)) return [];
     const cause = `a stop merges the untagged traffic of "${app.name}", but a percent is not a number`;
-    return [
-      error('bad-service', cause, 'Write numbers, or give each target a tag.', manifest.placeOf(TRAFFIC)),
-    ];
+    const fix = 'Write numbers, or give each target a tag.';
+    return [error('bad-service', cause, fix, manifest.placeOf(TRAFFIC))];
   },
 
   function sealWithoutSpec({ manifest, source, app: { name, settings } }) {
@@ -124,7 +122,64 @@ export const CHECKS: readonly Check<AppDecision>[] = [
     const cause = `the traffic of "${app.name}" was edited while it was stopped, and no longer pins ${lost.join(', ')}`;
     return [warning('pins-not-restored', cause, 'If you still want them, pin them again.', placeOf(TRAFFIC))];
   },
+
+  function pinsKeepPods({ manifest, source, app }) {
+    const pins = isOpenStop(app.settings) ? olderPinsOf(source) : [];
+    if (pins.length === 0) return [];
+    const cause = `"${app.name}" pins traffic to ${listOf(pins)}, and a pinned Revision keeps its warm pods under "wake: anyone"`;
+    const fix = 'Remove the pins, or use another "wake", which moves all traffic to the template.';
+    return [warning('pods-stay', cause, fix, manifest.placeOf(TRAFFIC))];
+  },
+
+  function hpaKeepsPod({ manifest, source, app, result }) {
+    if (!isOpenStop(app.settings) || !usesHpa(source)) return [];
+    if (numberAt(result ?? {}, [label(LABEL.keepRevisions)]) === 0) return [];
+    const cause = `an HPA keeps a pod of each older Revision of "${app.name}", and "wake: anyone" deletes none`;
+    const fix = 'Put "revisions: {keep: 0}" in its rule, so that "kpark reconcile" deletes them.';
+    return [warning('pods-stay', cause, fix, manifest.placeOf(CLASS))];
+  },
+
+  // The last two are the rules of Knative's webhook that kpark's own edits could break. Its other rules for
+  // annotations are about one value alone, and kpark writes only values that they admit.
+  function scaleOutOfOrder({ app, result, autoscaler }) {
+    if (!result || isStopped(result) || !hasScale(app.settings?.scale)) return [];
+    const place = app.wish?.rules.findLast(({ scale }) => scale)?.place ?? app.place;
+    return Array.from(scaleConflicts(result, autoscaler), ([what, fix]) =>
+      error('bad-scale', `"${app.name}" would have ${what}`, fix, place),
+    );
+  },
+
+  // Knative looks at the algorithm only where the class is spelled out as the KPA's.
+  function algorithmUnknownToKpa({ manifest, source, app, result }) {
+    if (textAt(result, CLASS) !== KPA_CLASS || textAt(source, CLASS) === KPA_CLASS) return [];
+    const path = ALGORITHM.find((spelling) => textAt(source, spelling) !== undefined);
+    if (!path || KPA_ALGORITHM.test(textAt(source, path) ?? '')) return [];
+    const cause = `the stop gives "${app.name}" Knative's own autoscaler, which refuses this algorithm`;
+    const fix = 'Use "linear" or "weighted-exponential", or remove the annotation.';
+    return [error('bad-service', cause, fix, manifest.placeOf(path))];
+  },
 ];
+
+function* scaleConflicts(service: DataMap, autoscaler: DataMap): Generator<[what: string, fix: string]> {
+  // To Knative, a maximum or a limit of 0 means none.
+  const { min = 0, max = 0 } = scaleOf(service);
+  const activation = numberAt(service, [ACTIVATION_SCALE]);
+  const limit = numberAt(autoscaler, [[SETTING.maxScaleLimit]]) ?? 0;
+  if (max > 0 && min > max)
+    yield [`min-scale ${min} above max-scale ${max}`, 'Set both scale.min and scale.max.'];
+  if (isPresent(activation) && min > activation) {
+    const fix = "Lower scale.min, or raise the manifest's activation-scale.";
+    yield [`min-scale ${min} above activation-scale ${activation}`, fix];
+  }
+  if (isPresent(activation) && max > 0 && max < activation) {
+    const fix = "Raise scale.max, or lower the manifest's activation-scale.";
+    yield [`max-scale ${max} below activation-scale ${activation}`, fix];
+  }
+  if (limit > 0 && max > limit) {
+    const fix = 'Lower scale.max, or raise the limit.';
+    yield [`max-scale ${max} above the ${SETTING.maxScaleLimit} of ${limit} that the input sets`, fix];
+  }
+}
 
 function missingTemplate(manifest: Manifest): Diagnostic[] {
   const { type, data, placeOf } = manifest;
@@ -139,6 +194,22 @@ function missingTemplate(manifest: Manifest): Diagnostic[] {
   return [error('no-template', `Service "${nameOf(data)}" has no spec.template`, fix, placeOf(TEMPLATE))];
 }
 
-function pinsOf(service: DataMap): string[] {
-  return pinsIn(trafficOf(service));
+/** A rollout of "0s" falls back to the cluster's, so this is the least that a Service can ask for. */
+const SHORTEST_ROLLOUT = 1000;
+
+/** What a stop costs, because of a setting in the Service's own manifest. */
+export function caveatsOf(source: DataMap, stopped: DataMap): Caveat[] {
+  if (!isStopped(stopped)) return [];
+  const caveats: Caveat[] = [];
+  if (usesHpa(source) && numberAt(stopped, [label(LABEL.keepRevisions)])) {
+    const text =
+      'An HPA never gives up its last pod, so reconcile deletes the release that was serving, whatever revisions.keep says';
+    caveats.push({ code: 'serving-release-deleted', text });
+  }
+  const duration = SPELLINGS.rolloutDuration.map((key) => textAt(source, annotation(key))).find(isPresent);
+  if (wakeOf(stopped) === 'never' && (readDuration(duration ?? '') ?? 0) > SHORTEST_ROLLOUT) {
+    const text = `After a start, callers go on getting 504 through its rollout-duration of ${duration}, unless you make that "1s"`;
+    caveats.push({ code: 'slow-start', text });
+  }
+  return caveats;
 }

@@ -7,7 +7,7 @@ import {
   SCALE_PATHS,
   TEMPLATE,
   TEMPLATE_METADATA,
-  tagsOf,
+  trafficOf,
 } from '../../base/knative/service.js';
 import { isType, label, nameOf } from '../../base/kube/object.js';
 import { type DataMap, holds, mapAt, textAt, valueAt, withValue } from '../../base/values.js';
@@ -15,17 +15,14 @@ import type { Settings } from '../../state/types.js';
 import type { AppKind } from '../kind.js';
 import { applyRules, undoRules, withoutEmptied } from '../ledger.js';
 import { isOpenStop, openStopRecordOf } from '../open-stop.js';
+import { writtenBy } from '../stop-rule.js';
 import { ADVICE } from './advice.js';
-import { caveatsOf } from './caveats.js';
-import { CHECKS, editObstacles } from './checks.js';
+import { CHECKS, caveatsOf, editObstacles } from './checks.js';
 import { withOriginalLabelsRecorded, withoutLabelChanges, withVisibility, withWishLabels } from './labels.js';
-import { SERVICE_LEDGER } from './ledger.js';
-import { FEWER_WARM_PODS, OPEN_STOP_CHECKS } from './open-stop.js';
 import { scaleOf, withoutScale, withScale } from './scale.js';
-import { infiniteTarget, wakeOf } from './seal.js';
+import { FEWER_WARM_PODS, infiniteTarget, SERVICE_LEDGER, wakeOf } from './stop-rules.js';
 import { withStoppedName } from './stopped-name.js';
-import { templateHasAllTraffic } from './traffic.js';
-import { WEBHOOK_CHECKS } from './webhook.js';
+import { namesIn, templateHasAllTraffic } from './traffic.js';
 
 export const KNATIVE_SERVICE: AppKind = {
   name: 'Service',
@@ -40,40 +37,34 @@ export const KNATIVE_SERVICE: AppKind = {
   settingsOf,
   withDefaults,
   grant,
-  namesOf: (service) => namesOfService(nameOf(service), tagsOf(service)),
+  namesOf: (service) => namesOfService(nameOf(service), namesIn(trafficOf(service), 'tag')),
   whyNoWake: ({ source }) => infiniteTarget(source),
   needsZeroInitialScale: ({ state = 'running', wake, scale }) =>
     (state === 'stopped' && wake !== 'anyone') || (state === 'running' && scale?.initial === 0),
-  urlOf(source, app, { visibility } = {}, { urlTemplate }) {
+  urlOf(source, app, { visibility }, urlTemplate) {
     const isInternal = visibility ? visibility === CLUSTER_LOCAL : isPrivate(source) && !isStopped(source);
     const pattern = isInternal ? 'http://{name}.{namespace}.svc.cluster.local' : urlTemplate;
     return pattern === undefined ? textAt(source, ['status', 'url']) : fillUrl(pattern, app);
   },
   caveatsOf,
   editObstacles,
-  checks: [...CHECKS, ...OPEN_STOP_CHECKS, ...WEBHOOK_CHECKS],
+  checks: CHECKS,
   advice: ADVICE,
 };
 
 function settingsOf(service: DataMap): Settings {
   const revisions = { keep: numberAt(service, [label(LABEL.keepRevisions)]) };
-  if (!isStopped(service)) {
-    const visibility = isPrivate(service) ? CLUSTER_LOCAL : 'public';
-    const scale = scaleOf(service);
-    const record = openStopRecordOf(SERVICE_LEDGER, service);
-    return record && scale.min === Number(FEWER_WARM_PODS.writtenBy(record))
-      ? {
-          state: 'stopped',
-          revisions,
-          wake: 'anyone',
-          warm: scale.min || undefined,
-          visibility,
-          scale: { max: scale.max },
-        }
-      : { state: 'running', revisions, visibility, scale };
+  if (isStopped(service)) {
+    const domainMappings = holds(service, label(LABEL.domainMappings), 'keep') ? 'keep' : undefined;
+    return { state: 'stopped', revisions, wake: wakeOf(service), domainMappings };
   }
-  const domainMappings = holds(service, label(LABEL.domainMappings), 'keep') ? 'keep' : undefined;
-  return { state: 'stopped', revisions, wake: wakeOf(service), domainMappings };
+  const visibility = isPrivate(service) ? CLUSTER_LOCAL : 'public';
+  const scale = scaleOf(service);
+  const record = openStopRecordOf(SERVICE_LEDGER, service);
+  const isOpen = record && scale.min === Number(writtenBy(FEWER_WARM_PODS, record));
+  if (!isOpen) return { state: 'running', revisions, visibility, scale };
+  const warm = scale.min || undefined;
+  return { state: 'stopped', revisions, wake: 'anyone', warm, visibility, scale: { max: scale.max } };
 }
 
 function withDefaults(source: DataMap, wish: Settings): Settings {

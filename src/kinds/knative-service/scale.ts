@@ -6,7 +6,7 @@ import type { Scale } from '../../state/types.js';
 import { withRecord } from '../ledger.js';
 import { type RestoreRecord, slotOf } from '../record.js';
 import { putBack, spellingsIn, valuesAt } from '../stop-rule.js';
-import { SERVICE_LEDGER } from './ledger.js';
+import { SERVICE_LEDGER } from './stop-rules.js';
 
 const BOUNDS = ['min', 'max', 'initial'] as const;
 
@@ -28,12 +28,8 @@ export function withScale(source: DataMap, scale: Scale = {}): DataMap {
   if (changes.length === 0) return source;
   const object = changes.reduce((service, { path, value }) => withValue(service, path, value), source);
   const paths = changes.map(({ path }) => path);
-  return withRecord(
-    SERVICE_LEDGER,
-    source,
-    { object, was: valuesAt(source, paths) },
-    valuesAt(object, paths),
-  );
+  const [was, wrote] = [valuesAt(source, paths), valuesAt(object, paths)];
+  return withRecord(SERVICE_LEDGER, source, { object, was, wrote });
 }
 
 export function withoutScale(service: DataMap, { was, wrote = {} }: RestoreRecord): DataMap {

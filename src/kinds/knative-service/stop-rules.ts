@@ -1,3 +1,5 @@
+// Each edit that a stop makes to a Knative Service, and the ledger that lists them.
+
 import {
   ANNOTATION,
   CLUSTER_LOCAL,
@@ -6,13 +8,27 @@ import {
   LABEL,
   SPELLINGS,
 } from '../../base/knative/names.js';
-import { SCALE_PATHS, templateAnnotation } from '../../base/knative/service.js';
-import { annotation, label } from '../../base/kube/object.js';
-import { type DataMap, textAt, valueAt } from '../../base/values.js';
-import type { Assignment } from '../stop-rule.js';
+import {
+  SCALE_PATHS,
+  TEMPLATE_ANNOTATIONS,
+  TEMPLATE_METADATA,
+  TEMPLATE_SPEC,
+  templateAnnotation,
+} from '../../base/knative/service.js';
+import { annotation, LABELS, label } from '../../base/kube/object.js';
+import { type DataMap, holds, isPresent, textAt, valueAt } from '../../base/values.js';
+import type { Wake } from '../../state/types.js';
+import type { WakeObstacle } from '../kind.js';
+import type { Ledger } from '../ledger.js';
+import { isOpenStop, minimumUnder, noRetention, OPEN_SCOPE, unlessOpen } from '../open-stop.js';
+import { slotOf } from '../record.js';
+import { type Assignment, assign } from '../stop-rule.js';
+import { RENAME_TEMPLATE } from './stopped-name.js';
+import { UNPIN_TRAFFIC } from './traffic.js';
 
 export const CLASS = templateAnnotation(ANNOTATION.class);
-export const METRIC = templateAnnotation(ANNOTATION.metric);
+const METRIC = templateAnnotation(ANNOTATION.metric);
+export const TARGET = templateAnnotation(ANNOTATION.target);
 const ROLLOUT_DURATION = SPELLINGS.rolloutDuration.map(annotation);
 
 /** What every stop sets, except an open one. */
@@ -35,11 +51,85 @@ export const AWAY_FROM_HPA: readonly Assignment[] = [
 ];
 
 // Old pods serve for the whole rollout, and "0s" would fall back to the cluster's duration.
-export const NO_GRADUAL_ROLLOUT: Assignment = {
+const NO_GRADUAL_ROLLOUT: Assignment = {
   paths: ROLLOUT_DURATION,
   value: '1s',
   when: (service) => ROLLOUT_DURATION.some((path) => (valueAt(service, path) ?? null) !== null),
 };
+
+// The autoscaler wants load / target pods, and with an infinite target that is none at any load.
+const NO_PODS: readonly Assignment[] = [
+  // Another autoscaler would read the target in its own way.
+  { paths: [CLASS], value: KPA_CLASS },
+  // `containerConcurrency` would cap a concurrency target.
+  { paths: [METRIC], value: 'rps' },
+  // Any finite value, however large, wakes a pod.
+  { paths: [TARGET], value: 'Inf' },
+];
+
+/** The seal is a stop that no request wakes. */
+export const SEAL: readonly Assignment[] = [
+  ...NO_PODS,
+  // With any other capacity, the autoscaler multiplies zero by infinity, and the Revision never turns ready.
+  { paths: SPELLINGS.burstCapacity.map(templateAnnotation), value: '0' },
+  // Callers would wait for the whole timeout, which is five minutes by default.
+  { paths: [[...TEMPLATE_SPEC, 'timeoutSeconds']], value: 1 },
+].map((assignment) => ({ ...assignment, when: (_, { wake }) => wake === 'never', scope: 'seal' }));
+
+// With no `initial-scale`, an open stop's Revision has to start a pod, so Knative still holds a broken release back.
+export const FEWER_WARM_PODS: Assignment = {
+  paths: SCALE_PATHS.min,
+  value: '0',
+  valueFor(service, wish) {
+    const own = SCALE_PATHS.min.map((path) => valueAt(service, path)).find(isPresent);
+    return `${minimumUnder(wish, wish.scale?.min ?? own ?? 0)}`;
+  },
+  when: (_, wish) => isOpenStop(wish),
+  scope: OPEN_SCOPE,
+};
+
+export const NO_RETENTION = noRetention(TEMPLATE_ANNOTATIONS);
+
+// Under an open stop the app still serves, so its rule's `scale.max` still holds.
+const KEEP_MAX_SCALE: Assignment = {
+  paths: SCALE_PATHS.max,
+  value: '',
+  valueFor: (_, wish) => `${wish.scale?.max}`,
+  when: (_, wish) => isOpenStop(wish) && wish.scale?.max !== undefined,
+  scope: OPEN_SCOPE,
+};
+
+/** Where a stop or a rule's `scale` writes a single value. */
+export const VALUE_PATHS = [...EVERY_STOP, ...AWAY_FROM_HPA, NO_GRADUAL_ROLLOUT, ...SEAL]
+  .flatMap(({ paths }) => paths)
+  .concat(SCALE_PATHS.max);
+
+export const SERVICE_LEDGER: Ledger = {
+  rules: [
+    ...EVERY_STOP.map(assign).map(unlessOpen),
+    ...[FEWER_WARM_PODS, NO_RETENTION, KEEP_MAX_SCALE, ...AWAY_FROM_HPA].map(assign),
+    unlessOpen(assign(NO_GRADUAL_ROLLOUT)),
+    ...SEAL.map(assign),
+    unlessOpen(UNPIN_TRAFFIC),
+    RENAME_TEMPLATE,
+  ],
+  // Not on the Service itself: under server-side apply, taking it off again can drop Knative's own annotations.
+  recordAt: templateAnnotation(ANNOTATION.restore),
+  created: [LABELS, TEMPLATE_ANNOTATIONS, TEMPLATE_METADATA],
+  extraSlots: SCALE_PATHS.max.map((path) => slotOf(path)),
+};
+
+/** Which requests wake a Service that has the label of a stop. It looks only at the template's annotations. */
+export function wakeOf(service: DataMap): Wake {
+  const isSealed = NO_PODS.every(({ paths: [path = []], value }) => holds(service, path, value));
+  return isSealed ? 'never' : 'in-cluster';
+}
+
+/** A source may set the seal's infinite target itself. No request then starts a pod beyond its `min-scale`. */
+export function infiniteTarget(service: DataMap): WakeObstacle | undefined {
+  if (!holds(service, TARGET, 'Inf')) return undefined;
+  return { cause: 'an infinite target', fix: 'Or give it a finite one.', path: TARGET };
+}
 
 // With no class, an HPA's metric such as `cpu` is valid only where HPA is the cluster's default class.
 export function usesHpa(service: DataMap): boolean {

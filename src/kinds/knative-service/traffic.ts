@@ -1,7 +1,16 @@
 // A pinned Revision keeps its pods for good, even behind a tag with no traffic.
 
-import { pinsIn, TRAFFIC, templateName, trafficOf } from '../../base/knative/service.js';
-import { type Data, type DataMap, isMap, listAt, sameData, valueAt, withValue } from '../../base/values.js';
+import { TRAFFIC, templateName, trafficOf } from '../../base/knative/service.js';
+import {
+  type Data,
+  type DataMap,
+  isMap,
+  listAt,
+  sameData,
+  textAt,
+  valueAt,
+  withValue,
+} from '../../base/values.js';
 import type { RestoreRecord } from '../record.js';
 import type { StopRule } from '../stop-rule.js';
 
@@ -9,7 +18,7 @@ type Traffic = readonly DataMap[];
 
 export const UNPIN_TRAFFIC: StopRule = {
   slots: ['traffic'],
-  when: (service) => pinsIn(trafficOf(service)).length > 0,
+  when: (service) => pinsOf(service).length > 0,
   apply(service) {
     const traffic = trafficOf(service);
     return { object: withValue(service, TRAFFIC, unpinTraffic(traffic)), was: { traffic } };
@@ -21,14 +30,22 @@ export const UNPIN_TRAFFIC: StopRule = {
   },
 };
 
+export function namesIn(traffic: Traffic, field: 'revisionName' | 'tag'): string[] {
+  return traffic.flatMap((target) => textAt(target, [field]) || []);
+}
+
+export function pinsOf(service: DataMap): string[] {
+  return namesIn(trafficOf(service), 'revisionName');
+}
+
 /** The Revisions that a start will route to by name. */
 export function recordedPins(record: RestoreRecord): string[] {
-  return pinsIn(recordedTraffic(record));
+  return namesIn(recordedTraffic(record), 'revisionName');
 }
 
 /** The Revisions that the traffic names, other than the template's own. */
 export function olderPinsOf(service: DataMap): string[] {
-  return pinsIn(trafficOf(service)).filter((pin) => pin !== templateName(service));
+  return pinsOf(service).filter((pin) => pin !== templateName(service));
 }
 
 /** False after a rollback, during a canary, or where a placeholder hides the shares. */
@@ -56,9 +73,9 @@ function unpinTraffic(traffic: Traffic): Traffic {
     .map((target) => (isUntagged(target) ? { ...unpin(target), percent: total } : unpin(target)));
 }
 
-export function canMerge(traffic: Traffic): boolean {
-  const untagged = traffic.filter(isUntagged);
-  return untagged.length < 2 || untagged.every(({ percent = 0 }) => typeof percent === 'number');
+export function canUnpin(service: DataMap): boolean {
+  const merged = pinsOf(service).length > 0 ? trafficOf(service).filter(isUntagged) : [];
+  return merged.length < 2 || merged.every(({ percent = 0 }) => typeof percent === 'number');
 }
 
 /** Undoes `unpinTraffic`. Where the stopped traffic was edited, the edit wins and the other pins return. */
@@ -92,11 +109,8 @@ function unpin(target: DataMap): DataMap {
 
 function repin(target: DataMap, original: DataMap | undefined): DataMap {
   if (target.revisionName || !original?.revisionName) return target;
-  return withValue(
-    { ...target, revisionName: original.revisionName },
-    ['latestRevision'],
-    original.latestRevision,
-  );
+  const pinned = { ...target, revisionName: original.revisionName };
+  return withValue(pinned, ['latestRevision'], original.latestRevision);
 }
 
 // The API server fills in defaults, so only tag, percent and pin can be compared with what was applied.

@@ -14,11 +14,8 @@ export const KFSERVING_MODEL: FollowerKind = {
   whyNoApp,
   checks: [
     function isMeantByRule({ manifest, state }) {
-      const app = {
-        kind: 'InferenceService',
-        name: nameOf(manifest.data),
-        labels: labelsOf(manifest.data),
-      } as const;
+      const [name, labels] = [nameOf(manifest.data), labelsOf(manifest.data)];
+      const app = { kind: 'InferenceService', name, labels } as const;
       return state.rules.some((rule) => rule.matches(app)) ? [whyNoApp(manifest)] : [];
     },
   ],

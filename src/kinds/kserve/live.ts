@@ -3,9 +3,11 @@
 import { withDetail } from '../../base/diagnostics/wording.js';
 import { ANNOTATIONS, labelsOf, nameOf, namespaceOf } from '../../base/kube/object.js';
 import { type DataMap, type KeyPath, listAt, mapAt, textAt, valueAt, withValue } from '../../base/values.js';
-import type { Cause } from '../live/cause.js';
+import type { Settings } from '../../state/types.js';
+import { type Cause, stuck } from '../live/cause.js';
 import type { LiveFacts, LiveKind } from '../live/facts.js';
 import { type Condition, conditionOf } from '../live/fields.js';
+import { obstaclesTo, whyNoWake } from './checks.js';
 import {
   AUTOSCALER_CLASS,
   componentsOf,
@@ -16,8 +18,6 @@ import {
   modeOf,
   saysStop,
 } from './model.js';
-import { obstaclesTo, whyNoWake } from './obstacles.js';
-import { settingsOf } from './stop.js';
 
 const ON_CLUSTER: Readonly<Record<ModelKind, Omit<LiveKind, 'factsOf'>>> = {
   InferenceService: {
@@ -40,6 +40,9 @@ const ON_CLUSTER: Readonly<Record<ModelKind, Omit<LiveKind, 'factsOf'>>> = {
 /** The name of a condition, and the reason that the others give until a start has got that far. */
 const STOPPED = 'Stopped';
 
+/** The components, as the names of their conditions begin. */
+const PARTS = ['Predictor', 'Transformer', 'Explainer'];
+
 /** KServe also says Ready=False on the way up, so only these reasons mean a failure. kserve-health.lua has them too. */
 const FAILURES = new Set([
   'RevisionFailed',
@@ -59,15 +62,16 @@ const RUNTIME_FAULTS = new Map<string | undefined, string>([
   ['RuntimeDisabled', 'is disabled'],
 ]);
 
-export function liveKindOf(kind: ModelKind): LiveKind {
-  return { ...ON_CLUSTER[kind], factsOf: (model) => factsOf(kind, model) };
+export function liveKindOf(kind: ModelKind, settingsOf: (model: DataMap) => Settings): LiveKind {
+  return { ...ON_CLUSTER[kind], factsOf: (model) => factsOf(kind, model, settingsOf(model)) };
 }
 
-function factsOf(kind: ModelKind, model: DataMap): LiveFacts {
+function factsOf(kind: ModelKind, model: DataMap, settings: Settings): LiveFacts {
   const ready = conditionOf(model, 'Ready');
+  const lagOf = saysStop(model) ? lagOfStop : lagOfStart;
   return {
     manifest: manifestOf(kind, model),
-    lag: ignoredStop(kind, model) ?? (saysStop(model) ? unseenStop(kind, model) : lagOfStart(kind, model)),
+    lag: ignoredStop(kind, model, settings) ?? lagOf(kind, model),
     failure: failureOf(model),
     isReady: ready.status === 'True',
     hasPods: hasPods(kind, model),
@@ -91,24 +95,22 @@ function manifestOf(kind: ModelKind, model: DataMap): DataMap {
   );
 }
 
-function ignoredStop(kind: ModelKind, model: DataMap): Cause | undefined {
+function ignoredStop(kind: ModelKind, model: DataMap, settings: Settings): Cause | undefined {
   const isReady = conditionOf(model, 'Ready').status === 'True';
   // KServe gives up on an invalid spec before it looks at the stop.
   const fault = saysStop(model) && !isDismantled(kind, model) ? faultOfSpec(model) : undefined;
-  const settings = settingsOf(kind, model);
   const noWake = settings.wake === 'anyone' ? whyNoWake(kind, model) : undefined;
-  const obstacle = obstaclesTo(settings, kind, model).find(({ needsReady }) => isReady || !needsReady);
+  const obstacle = [...obstaclesTo(settings, kind, model)].find(({ needsReady }) => isReady || !needsReady);
   const when =
     obstacle?.when ??
     (noWake && `under "wake: anyone", since it has ${noWake.cause}`) ??
     (fault && `while ${fault}`);
-  return when
-    ? { reason: 'stop-ignored', message: `KServe ignores the stop ${when}`, stuck: true }
-    : undefined;
+  if (!when) return undefined;
+  return stuck('stop-ignored', `KServe ignores the stop ${when}`);
 }
 
 // Until KServe has acted on the stop, a model without pods can still wake.
-function unseenStop(kind: ModelKind, model: DataMap): Cause | undefined {
+function lagOfStop(kind: ModelKind, model: DataMap): Cause | undefined {
   if (isDismantled(kind, model)) return undefined;
   const knowsStops = conditionOf(model, STOPPED).status !== undefined;
   const version = kind === 'LLMInferenceService' ? '0.17' : '0.16';
@@ -124,7 +126,7 @@ function lagOfStart(kind: ModelKind, model: DataMap): Cause | undefined {
     return { reason: 'not-observed', message: `KServe hasn't started it yet${wait}` };
   }
   // A component's condition gives the cause, which the model's own Ready condition leaves out.
-  const telling = [...componentConditions(model).values(), ready].find(
+  const telling = conditionsOf(model).find(
     ({ status, reason, detail }) => status !== 'True' && reason !== STOPPED && detail,
   );
   return { reason: 'model-not-ready', message: withDetail("it isn't ready yet", telling?.detail) };
@@ -132,18 +134,17 @@ function lagOfStart(kind: ModelKind, model: DataMap): Cause | undefined {
 
 // A Deployment stays available through a rollout, and gives another reason once that is over.
 function rolloutOf(model: DataMap): Cause | undefined {
-  const [name] =
-    [...componentConditions(model)].find(([, { reason }]) => reason === 'MinimumReplicasAvailable') ?? [];
-  return name ? { reason: 'rollout', message: `its ${name} is rolling out` } : undefined;
+  const name = PARTS.find((part) => conditionOf(model, `${part}Ready`).reason === 'MinimumReplicasAvailable');
+  return name ? { reason: 'rollout', message: `its ${name.toLowerCase()} is rolling out` } : undefined;
 }
 
 function failureOf(model: DataMap): Cause | undefined {
-  const failed = [...componentConditions(model).values(), conditionOf(model, 'Ready')].find(
+  const failed = conditionsOf(model).find(
     ({ status, reason = '' }) => status === 'False' && FAILURES.has(reason),
   );
   const message =
     faultOfSpec(model) ?? failedLoadOf(model) ?? (failed && withDetail('it has failed', failed.detail));
-  return message ? { reason: 'model-failed', message, stuck: true } : undefined;
+  return message ? stuck('model-failed', message) : undefined;
 }
 
 function faultOfSpec(model: DataMap): string | undefined {
@@ -172,13 +173,9 @@ function isDismantled(kind: ModelKind, model: DataMap): boolean {
   return listAt(model, ['status', 'conditions']).some((each) => textAt(each, ['reason']) === STOPPED);
 }
 
-function componentConditions(model: DataMap): Map<string, Condition> {
-  return new Map(
-    ['Predictor', 'Transformer', 'Explainer'].map((name) => [
-      name.toLowerCase(),
-      conditionOf(model, `${name}Ready`),
-    ]),
-  );
+/** Each component's readiness, and then the model's own. */
+function conditionsOf(model: DataMap): Condition[] {
+  return [...PARTS, ''].map((part) => conditionOf(model, `${part}Ready`));
 }
 
 function hasPods(kind: ModelKind, model: DataMap): LiveFacts['hasPods'] {

@@ -31,7 +31,7 @@ const MODES = new Map<string | undefined, Mode['name']>([
   ['ModelMesh', 'ModelMesh'],
 ]);
 
-export interface Mode {
+interface Mode {
   readonly name: 'Knative' | 'Standard' | 'ModelMesh';
   /** The field that says so. */
   readonly path: KeyPath;

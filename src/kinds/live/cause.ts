@@ -53,3 +53,7 @@ export interface Cause {
   /** When it began, if the app's own `Ready` condition doesn't tell. */
   readonly since?: Instant | undefined;
 }
+
+export function stuck(reason: StatusReason, message: string): Cause {
+  return { reason, message, stuck: true };
+}

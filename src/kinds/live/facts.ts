@@ -15,15 +15,13 @@ export interface ParentKind extends AppKind {
 export interface LiveKind {
   readonly api: { readonly group: string; readonly version: string; readonly plural: string };
   /** How its pods name it, if they do. */
-  readonly podLabels?: PodLabels;
+  readonly podLabels?: {
+    /** The label that holds the parent's name. */
+    readonly name: string;
+    /** What else a pod must have, where other programs use that label too. */
+    readonly also?: Readonly<Record<string, string>>;
+  };
   readonly factsOf: (object: DataMap) => LiveFacts;
-}
-
-export interface PodLabels {
-  /** The label that holds the parent's name. */
-  readonly name: string;
-  /** What else a pod must have, where other programs use that label too. */
-  readonly also?: Readonly<Record<string, string>>;
 }
 
 export interface LiveFacts {

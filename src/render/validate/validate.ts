@@ -7,8 +7,8 @@ import {
   warning,
 } from '../../base/diagnostics/diagnostic.js';
 import { qualifiedName } from '../../base/kube/object.js';
+import { isShownUnasked } from '../../kinds/app.js';
 import { findingsOf } from '../../kinds/kind.js';
-import { boundNamedTemplates } from '../../kinds/sink-binding.js';
 import { futureStates } from '../../state/calendar/forecast.js';
 import { appKey } from '../../state/rules/rule.js';
 import type { DesiredState } from '../../state/types.js';
@@ -16,20 +16,7 @@ import { type Decided, type DecideOptions, decideAll } from '../decide.js';
 import { emit } from '../emit.js';
 import type { Inventory } from '../scan.js';
 import { brokenMac } from '../sops.js';
-import { nearMisses } from './near-misses.js';
-import { emptyRules, hiddenSchedules, kindsLeftRunning, shadowedStops } from './rules.js';
-
-const ADVISERS: readonly ((decided: Decided) => readonly Diagnostic[])[] = [
-  ({ appDecisions }) => appDecisions.flatMap((each) => findingsOf(each.kind.advice, each)),
-  ({ followerDecisions }) => followerDecisions.flatMap((each) => findingsOf(each.kind.advice, each)),
-  ({ appDecisions, followerDecisions }) => boundNamedTemplates(appDecisions, followerDecisions),
-  shadowedStops,
-  hiddenSchedules,
-  kindsLeftRunning,
-  nearMisses,
-  duplicateApps,
-  ({ appDecisions, followerDecisions }) => [...appDecisions, ...followerDecisions].flatMap(brokenMac),
-];
+import { emptyRules, RULE_ADVICE } from './rules.js';
 
 /** All that a render would report, now or after a tick with nobody watching, and what would defeat a stop. */
 export function validate(inventory: Inventory, state: DesiredState, options?: DecideOptions): Diagnostic[] {
@@ -38,7 +25,7 @@ export function validate(inventory: Inventory, state: DesiredState, options?: De
   const known = new Set(now.diagnostics.map(({ message }) => message));
   const findings = [now, ...futures].flatMap((decided) => [
     ...decided.diagnostics.map((found) => (known.has(found.message) ? found : asFindingAfterTick(found))),
-    ...(decided.diagnostics.some(isError) ? [] : ADVISERS.flatMap((advise) => advise(decided))),
+    ...(decided.diagnostics.some(isError) ? [] : adviceOn(decided)),
   ]);
   // A tick removes each rule that it empties, so only the present ones count.
   return distinct([...findings, ...emptyRules(now)]);
@@ -60,6 +47,16 @@ function decideAndTryEdits(inventory: Inventory, state: DesiredState, options?: 
   return { ...decided, diagnostics: [...decided.diagnostics, ...emitted.diagnostics] };
 }
 
+function adviceOn(decided: Decided): Diagnostic[] {
+  const { appDecisions, followerDecisions } = decided;
+  return [
+    ...appDecisions.flatMap((each) => findingsOf(each.kind.advice, each)),
+    ...followerDecisions.flatMap((each) => findingsOf(each.kind.advice, each)),
+    ...findingsOf([...RULE_ADVICE, duplicateApps], decided),
+    ...[...appDecisions, ...followerDecisions].flatMap(brokenMac),
+  ];
+}
+
 function asFindingAfterTick(finding: Diagnostic): Diagnostic {
   return isError(finding)
     ? { ...finding, message: `after a tick, render will fail: ${finding.message}` }
@@ -70,7 +67,7 @@ function duplicateApps({ apps }: Decided): Diagnostic[] {
   const firsts = new Map(apps.toReversed().map((app) => [appKey(app), app]));
   return apps
     .map((app) => ({ app, first: firsts.get(appKey(app)) ?? app }))
-    .filter(({ app, first }) => app !== first && (app.kind === 'Service' || app.wish))
+    .filter(({ app, first }) => app !== first && isShownUnasked(app))
     .map(({ app, first }) => {
       const cause = `"${qualifiedName(app)}" is also defined at ${first.place.file}:${first.place.line}`;
       return warning('duplicate-service', cause, 'Remove one, or render them apart.', app.place);
