@@ -1,13 +1,12 @@
 // What kpark knows of a HelmRelease's chart: the objects that decide whether a stop keeps its promises. The checks on
 // callers cover those too, though no rule can change them.
 
-import { TRAFFIC } from '../base/knative/service.js';
+import { PATH } from '../base/knative/service.js';
 import { nameOf, namespaceOf, qualifiedName, typeOf } from '../base/kube/object.js';
 import { type Data, type DataMap, isList, isMap, type Path, textAt, withValue } from '../base/values.js';
 import { ALL_FOLLOWER_KINDS } from '../kinds/all.js';
 import type { AppDecision, FollowerKind } from '../kinds/kind.js';
 import { KNATIVE_SERVICE } from '../kinds/knative-service/kind.js';
-import { TARGET } from '../kinds/knative-service/stop-rules.js';
 import { type Found, type Inventory, sortInto } from './scan.js';
 
 /** The objects of each chart that could be read, by the `chartKeyOf` of its HelmRelease. */
@@ -33,7 +32,7 @@ export function namespaceIn(helmRelease: DataMap, object: DataMap = {}): string 
 export function outlineOf({ apps, followers }: Inventory): DataMap[] {
   const services = apps.filter(({ kind }) => kind === KNATIVE_SERVICE);
   return [
-    ...services.map(({ manifest }) => withOnly(manifest.data, [...IDENTITY, TRAFFIC, TARGET])),
+    ...services.map(({ manifest }) => withOnly(manifest.data, [...IDENTITY, PATH.traffic, PATH.target])),
     ...followers.flatMap(({ kind, manifest: { data } }) => {
       const paths = (kind.destinationsOf?.(data) ?? []).map(({ path }) => path);
       // Without its gateways, a VirtualService would pass for one of the mesh.

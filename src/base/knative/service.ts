@@ -2,16 +2,28 @@
 
 import { label } from '../kube/object.js';
 import { type DataMap, holds, isMap, isPresent, type KeyPath, listAt, textAt, valueAt } from '../values.js';
-import { CLUSTER_LOCAL, LABEL, SPELLINGS } from './names.js';
+import { ANNOTATION, CLUSTER_LOCAL, LABEL, SPELLINGS } from './names.js';
 
-export const TEMPLATE = ['spec', 'template'] as const;
-export const TEMPLATE_METADATA = [...TEMPLATE, 'metadata'] as const;
-export const TEMPLATE_NAME = [...TEMPLATE_METADATA, 'name'] as const;
-export const TEMPLATE_ANNOTATIONS = [...TEMPLATE_METADATA, 'annotations'] as const;
-export const TEMPLATE_SPEC = [...TEMPLATE, 'spec'] as const;
-export const TRAFFIC = ['spec', 'traffic'] as const;
+const METADATA = ['spec', 'template', 'metadata'] as const;
 
-export const templateAnnotation = (key: string): KeyPath => [...TEMPLATE_ANNOTATIONS, key];
+export const templateAnnotation = (key: string): KeyPath => [...METADATA, 'annotations', key];
+
+export const PATH = {
+  stopped: label(LABEL.stopped),
+  visibility: label(LABEL.visibility),
+  keepRevisions: label(LABEL.keepRevisions),
+  traffic: ['spec', 'traffic'],
+  template: ['spec', 'template'],
+  templateMetadata: METADATA,
+  templateName: [...METADATA, 'name'],
+  templateAnnotations: [...METADATA, 'annotations'],
+  templateSpec: ['spec', 'template', 'spec'],
+  containers: ['spec', 'template', 'spec', 'containers'],
+  class: templateAnnotation(ANNOTATION.class),
+  metric: templateAnnotation(ANNOTATION.metric),
+  target: templateAnnotation(ANNOTATION.target),
+  activationScale: templateAnnotation(ANNOTATION.activationScale),
+} as const;
 
 export const SCALE_PATHS = {
   min: SPELLINGS.minScale.map(templateAnnotation),
@@ -20,19 +32,19 @@ export const SCALE_PATHS = {
 } as const;
 
 export function isStopped(service: DataMap): boolean {
-  return holds(service, label(LABEL.stopped), 'true');
+  return holds(service, PATH.stopped, 'true');
 }
 
 export function isPrivate(service: DataMap): boolean {
-  return holds(service, label(LABEL.visibility), CLUSTER_LOCAL);
+  return holds(service, PATH.visibility, CLUSTER_LOCAL);
 }
 
 export function templateName(service: DataMap): string | undefined {
-  return textAt(service, TEMPLATE_NAME) || undefined;
+  return textAt(service, PATH.templateName) || undefined;
 }
 
 export function trafficOf(service: DataMap): DataMap[] {
-  return listAt(service, TRAFFIC).filter(isMap);
+  return listAt(service, PATH.traffic).filter(isMap);
 }
 
 /** The number under the spelling that Knative reads. Undefined if there is none, or only a placeholder. */

@@ -1,14 +1,5 @@
 import { ANNOTATION, LABEL } from '../../base/knative/names.js';
-import {
-  isPrivate,
-  isStopped,
-  TEMPLATE_ANNOTATIONS,
-  TEMPLATE_METADATA,
-  TEMPLATE_SPEC,
-  TRAFFIC,
-  templateAnnotation,
-  templateName,
-} from '../../base/knative/service.js';
+import { isPrivate, isStopped, PATH, templateAnnotation, templateName } from '../../base/knative/service.js';
 import { annotation, label, labelsOf } from '../../base/kube/object.js';
 import { podRequests, type ResourceRequests } from '../../base/kube/resource-requests.js';
 import { type Data, type DataMap, listAt, mapAt, textAt, valueAt } from '../../base/values.js';
@@ -70,7 +61,7 @@ export function readService(object: DataMap): Service {
   const generation = valueAt(object, ['metadata', 'generation']);
   const observedGeneration = valueAt(object, ['status', 'observedGeneration']) ?? -1;
   const hasGenerations = typeof generation === 'number' && typeof observedGeneration === 'number';
-  const annotations = mapAt(object, TEMPLATE_ANNOTATIONS);
+  const annotations = mapAt(object, PATH.templateAnnotations);
   const kserveOwner = kserveOwnerOf(object);
   const hasRecord = annotations[ANNOTATION.restore] !== undefined && !kserveOwner;
   // KServe copies its resource's labels here, so they say nothing of this Service.
@@ -82,14 +73,17 @@ export function readService(object: DataMap): Service {
     labels: labelsOf(object),
     manifest: {
       metadata: { name: identity.name, namespace: identity.namespace, labels: labelsOf(object) },
-      spec: { template: { metadata: mapAt(object, TEMPLATE_METADATA) }, traffic: listAt(object, TRAFFIC) },
+      spec: {
+        template: { metadata: mapAt(object, PATH.templateMetadata) },
+        traffic: listAt(object, PATH.traffic),
+      },
     },
     stopped,
     hasOpenStop: kserveOwner === undefined && hasOpenStop(object),
     warm: (!kserveOwner && KNATIVE_SERVICE.settingsOf(object).warm) || 0,
     sealed: stopped && wakeOf(object) === 'never',
     isPrivateByHand: !stopped && !kserveOwner && isPrivateByHand(object),
-    podRequests: podRequests(valueAt(object, TEMPLATE_SPEC)),
+    podRequests: podRequests(valueAt(object, PATH.templateSpec)),
     stoppedWith: textAt(annotations, [ANNOTATION.stoppedWith]),
     helmRelease: kserveOwner ? undefined : helmReleaseNamedOn(object),
     kserveOwner,
@@ -101,7 +95,7 @@ export function readService(object: DataMap): Service {
     latestReady: textAt(object, ['status', 'latestReadyRevisionName']),
     templateName: templateName(object),
     record: hasRecord ? (recordOf(SERVICE_LEDGER, object) ?? 'unreadable') : undefined,
-    wantedTraffic: listAt(object, TRAFFIC).map(readTarget),
+    wantedTraffic: listAt(object, PATH.traffic).map(readTarget),
     traffic: listAt(object, ['status', 'traffic']).map(readTarget),
     url: textAt(object, ['status', 'url']),
   };

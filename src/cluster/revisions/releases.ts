@@ -1,7 +1,7 @@
 // A release is one version of an app. Each stop and each start makes a Revision, but no new release.
 
 import { ANNOTATION, AUTOSCALING_PREFIX } from '../../base/knative/names.js';
-import { numberAt, SCALE_PATHS, TEMPLATE } from '../../base/knative/service.js';
+import { numberAt, PATH, SCALE_PATHS } from '../../base/knative/service.js';
 import { ANNOTATIONS, labelsOf } from '../../base/kube/object.js';
 import { canonicalJson, type Data, type DataMap, mapAt, valueAt } from '../../base/values.js';
 import { KNATIVE_SERVICE } from '../../kinds/knative-service/kind.js';
@@ -96,7 +96,7 @@ function takeFingerprints({ service, template: json, mark }: Revision): Fingerpr
   const template: DataMap = JSON.parse(json);
   const source = mapAt(
     KNATIVE_SERVICE.restore({ metadata: { name: service }, spec: { template } }),
-    TEMPLATE,
+    PATH.template,
   );
   const annotations = mapAt(source, ANNOTATIONS);
   const { timeoutSeconds: timeout = null, ...spec } = mapAt(source, ['spec']);

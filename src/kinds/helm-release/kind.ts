@@ -1,7 +1,7 @@
 // A HelmRelease's Services exist only in the cluster, so its stop is a patch that never sees them.
 
 import { ANNOTATION, LABEL, SERVING_GROUP } from '../../base/knative/names.js';
-import { TEMPLATE_NAME, templateAnnotation } from '../../base/knative/service.js';
+import { PATH, templateAnnotation } from '../../base/knative/service.js';
 import { ANNOTATIONS, isType, LABELS, nameOf } from '../../base/kube/object.js';
 import {
   type Data,
@@ -99,7 +99,7 @@ function stopPatch(helmRelease: DataMap, wish: Settings): DataMap {
     ...(isOpenStop(wish) ? [FEWER_WARM_PODS, NO_RETENTION] : EVERY_STOP),
     ...AWAY_FROM_HPA,
     // Knative refuses a changed template under an unchanged name, and the patch can't derive another.
-    { paths: [TEMPLATE_NAME], value: null },
+    { paths: [PATH.templateName], value: null },
     { paths: [templateAnnotation(ANNOTATION.stoppedWith)], value: nameOf(helmRelease) },
     ...(isSealed ? SEAL : []),
   ].reduce<DataMap>((patch, { paths: [path = []], value }) => withValue(patch, path, value), header);

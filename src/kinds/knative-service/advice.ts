@@ -11,16 +11,7 @@ import {
   SERVING_GROUP,
   SETTING,
 } from '../../base/knative/names.js';
-import {
-  isPrivate,
-  SCALE_PATHS,
-  TEMPLATE,
-  TEMPLATE_ANNOTATIONS,
-  TEMPLATE_METADATA,
-  TEMPLATE_NAME,
-  TEMPLATE_SPEC,
-  templateName,
-} from '../../base/knative/service.js';
+import { isPrivate, PATH, SCALE_PATHS, templateName } from '../../base/knative/service.js';
 import {
   ANNOTATIONS,
   annotation,
@@ -48,11 +39,9 @@ import type { App } from '../app.js';
 import type { AppDecision, Check } from '../kind.js';
 import { titleOf } from '../links.js';
 import { isObsoleteApi } from './checks.js';
-import { CLASS } from './stop-rules.js';
 import { LONGEST_NAME } from './stopped-name.js';
 
 const MOST_UNQUOTED = 20;
-const CONTAINERS = [...TEMPLATE_SPEC, 'containers'] as const;
 const PLACEHOLDER = /\$\{[^}]*?(?::\d+:(\d+))?\}|\$\([^)]*\)/g;
 /** What most often fills a placeholder in a Revision's name. */
 const GIT_SHA_LENGTH = 40;
@@ -65,7 +54,7 @@ const isService = isType(SERVING_GROUP, 'Service');
 /** Where people put the visibility label, or half of it, to no effect. */
 const MISPLACED_VISIBILITY = [
   label('visibility'),
-  ...[ANNOTATIONS, [...TEMPLATE_METADATA, 'labels'], TEMPLATE_ANNOTATIONS].flatMap((map) =>
+  ...[ANNOTATIONS, [...PATH.templateMetadata, 'labels'], PATH.templateAnnotations].flatMap((map) =>
     [LABEL.visibility, LABEL.obsoleteVisibility].map((key) => [...map, key]),
   ),
 ];
@@ -75,8 +64,10 @@ export const ADVICE: readonly Check<AppDecision>[] = [
     const cause = `a container of "${app.name}" has no image, so Knative refuses the Service`;
     const fix =
       "Add it. A kustomize patch replaces a Service's whole list of containers, unless it is a JSON patch.";
-    return listAt(data, CONTAINERS).flatMap((container, index) =>
-      textAt(container, ['image']) ? [] : warning('bad-service', cause, fix, placeOf([...CONTAINERS, index])),
+    return listAt(data, PATH.containers).flatMap((container, index) =>
+      textAt(container, ['image'])
+        ? []
+        : warning('bad-service', cause, fix, placeOf([...PATH.containers, index])),
     );
   },
 
@@ -97,7 +88,7 @@ export const ADVICE: readonly Check<AppDecision>[] = [
   },
 
   function unquotedAnnotations({ manifest: { data, placeOf } }) {
-    return [ANNOTATIONS, TEMPLATE_ANNOTATIONS].flatMap((path) =>
+    return [ANNOTATIONS, PATH.templateAnnotations].flatMap((path) =>
       Object.entries(mapAt(data, path))
         .filter(([, value]) => typeof value !== 'string' && value !== null)
         .slice(0, MOST_UNQUOTED)
@@ -131,19 +122,19 @@ export const ADVICE: readonly Check<AppDecision>[] = [
   },
 
   function obsoleteApi({ manifest }) {
-    if (!isObsoleteApi(manifest) || !valueAt(manifest.data, TEMPLATE)) return [];
+    if (!isObsoleteApi(manifest) || !valueAt(manifest.data, PATH.template)) return [];
     const cause = `${manifest.type.apiVersion} is an obsolete API that Knative no longer serves Services in`;
     return [warning('obsolete-api', cause, `Use ${SERVING_GROUP}/v1.`, manifest.placeOf(['apiVersion']))];
   },
 
   function otherAutoscaler({ manifest, app, result, autoscaler }) {
-    const own = textAt(result, CLASS);
+    const own = textAt(result, PATH.class);
     const name = own ?? textAt(autoscaler, [SETTING.podAutoscalerClass]) ?? KPA_CLASS;
     if (app.settings?.state !== 'stopped' || name === KPA_CLASS) return [];
     const which = own ? `the autoscaler ${name}` : `${name}, the input's default autoscaler,`;
     const cause = `${which} ${name === HPA_CLASS ? 'keeps' : 'may keep'} a pod of "${app.name}" while it is stopped`;
     const fix = `Put "wake: never" in its rule, or give its template the class ${KPA_CLASS}.`;
-    return [warning('other-autoscaler', cause, fix, manifest.placeOf(CLASS))];
+    return [warning('other-autoscaler', cause, fix, manifest.placeOf(PATH.class))];
   },
 
   function stoppedNameTooLong({ manifest, app, result }) {
@@ -154,20 +145,20 @@ export const ADVICE: readonly Check<AppDecision>[] = [
     if (filled === name || filled.length <= LONGEST_NAME) return [];
     const cause = `the stopped name "${name}" passes ${LONGEST_NAME} characters once a whole Git SHA is filled in, and Knative then refuses the stop`;
     const fix = 'Shorten the name, or limit the placeholder, as in ${SHA:0:8}.';
-    return [warning('stopped-name-too-long', cause, fix, manifest.placeOf(TEMPLATE_NAME))];
+    return [warning('stopped-name-too-long', cause, fix, manifest.placeOf(PATH.templateName))];
   },
 
   // Knative fills in no defaults under an unchanged name, and an apply replaces the containers as a whole.
   function refusedSecondApply({ manifest, source, app }) {
     if (templateName(source) === undefined || app.state === 'absent') return [];
-    const containers = listAt(source, CONTAINERS).filter(isMap);
+    const containers = listAt(source, PATH.containers).filter(isMap);
     return containers.flatMap((container, index) => {
       const lacking = defaultsOf(source, container, index, containers.length);
       if (isEmpty(lacking)) return [];
       const cause = `Knative refuses a second apply of "${app.name}", since its template has a name and leaves defaults out; that fails the whole sync`;
       const lines = Object.entries(lacking).map(([key, value]) => `${key}: ${flowText(value, false)}`);
       const fix = `Add to the container: ${lines.join(' and ')}. Or remove the template's name.`;
-      return warning('named-template-defaults', cause, fix, manifest.placeOf([...CONTAINERS, index]));
+      return warning('named-template-defaults', cause, fix, manifest.placeOf([...PATH.containers, index]));
     });
   },
 
@@ -178,7 +169,7 @@ export const ADVICE: readonly Check<AppDecision>[] = [
     if (!binding) return [];
     const cause = `${titleOf(binding)} writes into the named template of "${app.name}", so Knative refuses its start if K_SINK has changed by then`;
     const fix = `Remove the template's name. If a start ends in RevisionNameTaken, give the template a new one.`;
-    return [warning('named-template-bound', cause, fix, manifest.placeOf(TEMPLATE_NAME))];
+    return [warning('named-template-bound', cause, fix, manifest.placeOf(PATH.templateName))];
   },
 ];
 
@@ -218,7 +209,7 @@ function probeDefaults(probe: DataMap, isServing: boolean): DataMap {
 }
 
 function isWritable(service: DataMap, name: unknown): boolean {
-  const volumes = listAt(service, [...TEMPLATE_SPEC, 'volumes']);
+  const volumes = listAt(service, [...PATH.templateSpec, 'volumes']);
   const volume = volumes.find((each) => textAt(each, ['name']) === name);
   return WRITABLE_VOLUMES.some((type) => valueAt(volume, [type]) !== undefined);
 }

@@ -3,7 +3,6 @@
 import { asWarning, type Diagnostic, error, warning } from '../../base/diagnostics/diagnostic.js';
 import { listOf } from '../../base/diagnostics/wording.js';
 import {
-  ANNOTATION,
   CLUSTER_LOCAL,
   KPA_CLASS,
   LABEL,
@@ -15,14 +14,11 @@ import {
   isPrivate,
   isStopped,
   numberAt,
-  TEMPLATE,
-  TEMPLATE_NAME,
-  TEMPLATE_SPEC,
-  TRAFFIC,
+  PATH,
   templateAnnotation,
   templateName,
 } from '../../base/knative/service.js';
-import { annotation, label, nameOf } from '../../base/kube/object.js';
+import { annotation, nameOf } from '../../base/kube/object.js';
 import { type DataMap, isEmpty, isMap, isPresent, textAt, valueAt } from '../../base/values.js';
 import type { Manifest } from '../../manifests/manifest.js';
 import { readDuration } from '../../state/calendar/time.js';
@@ -32,10 +28,9 @@ import { recordOf } from '../ledger.js';
 import { isOpenStop } from '../open-stop.js';
 import { shapeErrors } from '../shape.js';
 import { hasScale, scaleOf } from './scale.js';
-import { CLASS, SERVICE_LEDGER, usesHpa, VALUE_PATHS, wakeOf } from './stop-rules.js';
+import { SERVICE_LEDGER, usesHpa, VALUE_PATHS, wakeOf } from './stop-rules.js';
 import { canUnpin, olderPinsOf, pinsOf, recordedPins } from './traffic.js';
 
-const ACTIVATION_SCALE = templateAnnotation(ANNOTATION.activationScale);
 const ALGORITHM = SPELLINGS.algorithm.map(templateAnnotation);
 const KPA_ALGORITHM = /^(?:|linear|weighted-exponential|weightedExponential|.*\$.*)$/;
 
@@ -46,7 +41,7 @@ export function editObstacles(manifest: Manifest): Diagnostic[] {
       manifest,
       ['a map', SERVICE_LEDGER.created],
       ['a single value', VALUE_PATHS],
-      ['a list of targets', [TRAFFIC]],
+      ['a list of targets', [PATH.traffic]],
     ),
   ];
 }
@@ -65,22 +60,22 @@ export const CHECKS: readonly Check<AppDecision>[] = [
     if (pins.length === 0) return [];
     const cause = `"${app.name}" pins traffic to ${pins.join(', ')}, which removing it would destroy for good`;
     const fix = 'Use "state: stopped", or remove the pins first.';
-    return [error('absent-with-pins', cause, fix, manifest.placeOf(TRAFFIC))];
+    return [error('absent-with-pins', cause, fix, manifest.placeOf(PATH.traffic))];
   },
 
   function unmergeableTraffic({ manifest, source, app }) {
     if (app.settings?.state !== 'stopped' || app.wake === 'anyone' || canUnpin(source)) return [];
     const cause = `a stop merges the untagged traffic of "${app.name}", but a percent is not a number`;
     const fix = 'Write numbers, or give each target a tag.';
-    return [error('bad-service', cause, fix, manifest.placeOf(TRAFFIC))];
+    return [error('bad-service', cause, fix, manifest.placeOf(PATH.traffic))];
   },
 
   function sealWithoutSpec({ manifest, source, app: { name, settings } }) {
     if (settings?.state !== 'stopped' || settings.wake !== 'never') return [];
-    const spec = valueAt(source, TEMPLATE_SPEC);
+    const spec = valueAt(source, PATH.templateSpec);
     if (isMap(spec) && !isEmpty(spec)) return [];
     const cause = `the template of "${name}" has no spec, where the seal sets a timeout`;
-    return [error('bad-service', cause, 'Add its containers.', manifest.placeOf(TEMPLATE_SPEC))];
+    return [error('bad-service', cause, 'Add its containers.', manifest.placeOf(PATH.templateSpec))];
   },
 
   function scaleOnNamedTemplate({ manifest, source, app: { name, settings } }) {
@@ -89,14 +84,14 @@ export const CHECKS: readonly Check<AppDecision>[] = [
     if (!isScaled || templateName(source) === undefined) return [];
     const cause = `"${name}" names its Revision, and Knative refuses a changed template under the same name`;
     const fix = 'Set the scale in the manifest along with a new name, or remove the name.';
-    return [error('scale-on-named-template', cause, fix, manifest.placeOf(TEMPLATE_NAME))];
+    return [error('scale-on-named-template', cause, fix, manifest.placeOf(PATH.templateName))];
   },
 
   function flyteStopCleared({ manifest, source, app, result }) {
     if (!result || !isStopped(source) || isStopped(result)) return [];
     const cause = `Flyte stopped "${app.name}" and kept no record, so its earlier scale and visibility are unknown`;
     const fix = 'Set scale and visibility in its rule if the defaults are wrong.';
-    return [warning('flyte-stop-cleared', cause, fix, manifest.placeOf(label(LABEL.stopped)))];
+    return [warning('flyte-stop-cleared', cause, fix, manifest.placeOf(PATH.stopped))];
   },
 
   function wakeIgnored({ manifest, source, app: { name, wish, wake } }) {
@@ -106,13 +101,13 @@ export const CHECKS: readonly Check<AppDecision>[] = [
       wish.wake === 'anyone' && isStopped(source)
         ? `Take ${LABEL.stopped} and ${LABEL.visibility} out of its manifest.`
         : 'Put "state: stopped" in its rule too.';
-    return [warning('stop-ignored', cause, fix, manifest.placeOf(label(LABEL.stopped)))];
+    return [warning('stop-ignored', cause, fix, manifest.placeOf(PATH.stopped))];
   },
 
   function becomesPublic({ manifest: { data, placeOf }, app, result }) {
     if (!result || !isPrivate(data) || isPrivate(result) || app.settings?.visibility === 'public') return [];
     const fix = `To keep it private, put "visibility: ${CLUSTER_LOCAL}" in its rule.`;
-    return [warning('becomes-public', `"${app.name}" becomes public`, fix, placeOf(label(LABEL.visibility)))];
+    return [warning('becomes-public', `"${app.name}" becomes public`, fix, placeOf(PATH.visibility))];
   },
 
   function pinsNotRestored({ manifest: { data, placeOf }, source, app, result }) {
@@ -120,7 +115,9 @@ export const CHECKS: readonly Check<AppDecision>[] = [
     const lost = record ? recordedPins(record).filter((pin) => !pinsOf(source).includes(pin)) : [];
     if (lost.length === 0) return [];
     const cause = `the traffic of "${app.name}" was edited while it was stopped, and no longer pins ${lost.join(', ')}`;
-    return [warning('pins-not-restored', cause, 'If you still want them, pin them again.', placeOf(TRAFFIC))];
+    return [
+      warning('pins-not-restored', cause, 'If you still want them, pin them again.', placeOf(PATH.traffic)),
+    ];
   },
 
   function pinsKeepPods({ manifest, source, app }) {
@@ -128,15 +125,15 @@ export const CHECKS: readonly Check<AppDecision>[] = [
     if (pins.length === 0) return [];
     const cause = `"${app.name}" pins traffic to ${listOf(pins)}, and a pinned Revision keeps its warm pods under "wake: anyone"`;
     const fix = 'Remove the pins, or use another "wake", which moves all traffic to the template.';
-    return [warning('pods-stay', cause, fix, manifest.placeOf(TRAFFIC))];
+    return [warning('pods-stay', cause, fix, manifest.placeOf(PATH.traffic))];
   },
 
   function hpaKeepsPod({ manifest, source, app, result }) {
     if (!isOpenStop(app.settings) || !usesHpa(source)) return [];
-    if (numberAt(result ?? {}, [label(LABEL.keepRevisions)]) === 0) return [];
+    if (numberAt(result ?? {}, [PATH.keepRevisions]) === 0) return [];
     const cause = `an HPA keeps a pod of each older Revision of "${app.name}", and "wake: anyone" deletes none`;
     const fix = 'Put "revisions: {keep: 0}" in its rule, so that "kpark reconcile" deletes them.';
-    return [warning('pods-stay', cause, fix, manifest.placeOf(CLASS))];
+    return [warning('pods-stay', cause, fix, manifest.placeOf(PATH.class))];
   },
 
   // The last two are the rules of Knative's webhook that kpark's own edits could break. Its other rules for
@@ -151,7 +148,7 @@ export const CHECKS: readonly Check<AppDecision>[] = [
 
   // Knative looks at the algorithm only where the class is spelled out as the KPA's.
   function algorithmUnknownToKpa({ manifest, source, app, result }) {
-    if (textAt(result, CLASS) !== KPA_CLASS || textAt(source, CLASS) === KPA_CLASS) return [];
+    if (textAt(result, PATH.class) !== KPA_CLASS || textAt(source, PATH.class) === KPA_CLASS) return [];
     const path = ALGORITHM.find((spelling) => textAt(source, spelling) !== undefined);
     if (!path || KPA_ALGORITHM.test(textAt(source, path) ?? '')) return [];
     const cause = `the stop gives "${app.name}" Knative's own autoscaler, which refuses this algorithm`;
@@ -163,7 +160,7 @@ export const CHECKS: readonly Check<AppDecision>[] = [
 function* scaleConflicts(service: DataMap, autoscaler: DataMap): Generator<[what: string, fix: string]> {
   // To Knative, a maximum or a limit of 0 means none.
   const { min = 0, max = 0 } = scaleOf(service);
-  const activation = numberAt(service, [ACTIVATION_SCALE]);
+  const activation = numberAt(service, [PATH.activationScale]);
   const limit = numberAt(autoscaler, [[SETTING.maxScaleLimit]]) ?? 0;
   if (max > 0 && min > max)
     yield [`min-scale ${min} above max-scale ${max}`, 'Set both scale.min and scale.max.'];
@@ -183,7 +180,7 @@ function* scaleConflicts(service: DataMap, autoscaler: DataMap): Generator<[what
 
 function missingTemplate(manifest: Manifest): Diagnostic[] {
   const { type, data, placeOf } = manifest;
-  if (isMap(valueAt(data, TEMPLATE))) return [];
+  if (isMap(valueAt(data, PATH.template))) return [];
   if (isObsoleteApi(manifest)) {
     const cause = `Service "${nameOf(data)}" is in ${type.apiVersion}, an obsolete API that Knative no longer serves`;
     const fix = `Rewrite it for ${SERVING_GROUP}/v1, with a spec.template.`;
@@ -191,7 +188,9 @@ function missingTemplate(manifest: Manifest): Diagnostic[] {
   }
   const fix =
     'Add one. If this file is a kustomize patch, render the folder that has the kustomization.yaml.';
-  return [error('no-template', `Service "${nameOf(data)}" has no spec.template`, fix, placeOf(TEMPLATE))];
+  return [
+    error('no-template', `Service "${nameOf(data)}" has no spec.template`, fix, placeOf(PATH.template)),
+  ];
 }
 
 /** A rollout of "0s" falls back to the cluster's, so this is the least that a Service can ask for. */
@@ -201,7 +200,7 @@ const SHORTEST_ROLLOUT = 1000;
 export function caveatsOf(source: DataMap, stopped: DataMap): Caveat[] {
   if (!isStopped(stopped)) return [];
   const caveats: Caveat[] = [];
-  if (usesHpa(source) && numberAt(stopped, [label(LABEL.keepRevisions)])) {
+  if (usesHpa(source) && numberAt(stopped, [PATH.keepRevisions])) {
     const text =
       'An HPA never gives up its last pod, so reconcile deletes the release that was serving, whatever revisions.keep says';
     caveats.push({ code: 'serving-release-deleted', text });

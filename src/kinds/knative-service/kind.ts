@@ -1,14 +1,6 @@
 import { CLUSTER_LOCAL, LABEL, SERVING_GROUP } from '../../base/knative/names.js';
 import { fillUrl, namesOfService } from '../../base/knative/references.js';
-import {
-  isPrivate,
-  isStopped,
-  numberAt,
-  SCALE_PATHS,
-  TEMPLATE,
-  TEMPLATE_METADATA,
-  trafficOf,
-} from '../../base/knative/service.js';
+import { isPrivate, isStopped, numberAt, PATH, SCALE_PATHS, trafficOf } from '../../base/knative/service.js';
 import { isType, label, nameOf } from '../../base/kube/object.js';
 import { type DataMap, holds, mapAt, textAt, valueAt, withValue } from '../../base/values.js';
 import type { Settings } from '../../state/types.js';
@@ -53,7 +45,7 @@ export const KNATIVE_SERVICE: AppKind = {
 };
 
 function settingsOf(service: DataMap): Settings {
-  const revisions = { keep: numberAt(service, [label(LABEL.keepRevisions)]) };
+  const revisions = { keep: numberAt(service, [PATH.keepRevisions]) };
   if (isStopped(service)) {
     const domainMappings = holds(service, label(LABEL.domainMappings), 'keep') ? 'keep' : undefined;
     return { state: 'stopped', revisions, wake: wakeOf(service), domainMappings };
@@ -105,7 +97,7 @@ function withoutFlyteStop(source: DataMap, { visibility }: Settings): DataMap {
 
 // People write a template's metadata before its spec.
 function withMetadataFirst(service: DataMap, source: DataMap): DataMap {
-  const metadata = valueAt(service, TEMPLATE_METADATA);
-  if (metadata === undefined || valueAt(source, TEMPLATE_METADATA) !== undefined) return service;
-  return withValue(service, TEMPLATE, { metadata, ...mapAt(service, TEMPLATE) });
+  const metadata = valueAt(service, PATH.templateMetadata);
+  if (metadata === undefined || valueAt(source, PATH.templateMetadata) !== undefined) return service;
+  return withValue(service, PATH.template, { metadata, ...mapAt(service, PATH.template) });
 }

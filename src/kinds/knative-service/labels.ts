@@ -2,12 +2,11 @@
 // So the original values are kept in labels too.
 
 import { CLUSTER_LOCAL, LABEL } from '../../base/knative/names.js';
-import { isPrivate } from '../../base/knative/service.js';
+import { isPrivate, PATH } from '../../base/knative/service.js';
 import { label } from '../../base/kube/object.js';
 import { type DataMap, valueAt, withValue } from '../../base/values.js';
 import type { Settings } from '../../state/types.js';
 
-const VISIBILITY = label(LABEL.visibility);
 const RESTORE_VISIBILITY = label(LABEL.restoreVisibility);
 /** Recorded as the original value where the source had no visibility label. */
 const NO_VISIBILITY = 'none';
@@ -23,7 +22,7 @@ const WISH_LABELS = [
       state === 'stopped' && wake !== 'anyone' && domainMappings === 'keep' ? 'keep' : undefined,
   },
   {
-    path: label(LABEL.keepRevisions),
+    path: PATH.keepRevisions,
     originalAt: label(LABEL.restoreKeepRevisions),
     valueFor: ({ revisions }: Settings) => revisions?.keep?.toString(),
   },
@@ -31,8 +30,8 @@ const WISH_LABELS = [
 
 export function withVisibility(source: DataMap, visibility: Settings['visibility']): DataMap {
   if (visibility === undefined || isPrivate(source) === (visibility === CLUSTER_LOCAL)) return source;
-  const changed = withValue(source, VISIBILITY, visibility === CLUSTER_LOCAL ? visibility : undefined);
-  return withValue(changed, RESTORE_VISIBILITY, valueAt(source, VISIBILITY) ?? NO_VISIBILITY);
+  const changed = withValue(source, PATH.visibility, visibility === CLUSTER_LOCAL ? visibility : undefined);
+  return withValue(changed, RESTORE_VISIBILITY, valueAt(source, PATH.visibility) ?? NO_VISIBILITY);
 }
 
 export function withWishLabels(service: DataMap, wish: Settings): DataMap {
@@ -62,6 +61,8 @@ export function withoutLabelChanges(service: DataMap): DataMap {
 function withoutVisibility(service: DataMap): DataMap {
   const was = valueAt(service, RESTORE_VISIBILITY);
   const isOurs = was !== undefined && isPrivate(service) !== (was === CLUSTER_LOCAL);
-  const restored = isOurs ? withValue(service, VISIBILITY, was === NO_VISIBILITY ? undefined : was) : service;
+  const restored = isOurs
+    ? withValue(service, PATH.visibility, was === NO_VISIBILITY ? undefined : was)
+    : service;
   return withValue(restored, RESTORE_VISIBILITY, undefined);
 }

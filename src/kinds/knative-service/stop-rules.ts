@@ -1,21 +1,8 @@
 // Each edit that a stop makes to a Knative Service, and the ledger that lists them.
 
-import {
-  ANNOTATION,
-  CLUSTER_LOCAL,
-  HPA_CLASS,
-  KPA_CLASS,
-  LABEL,
-  SPELLINGS,
-} from '../../base/knative/names.js';
-import {
-  SCALE_PATHS,
-  TEMPLATE_ANNOTATIONS,
-  TEMPLATE_METADATA,
-  TEMPLATE_SPEC,
-  templateAnnotation,
-} from '../../base/knative/service.js';
-import { annotation, LABELS, label } from '../../base/kube/object.js';
+import { ANNOTATION, CLUSTER_LOCAL, HPA_CLASS, KPA_CLASS, SPELLINGS } from '../../base/knative/names.js';
+import { PATH, SCALE_PATHS, templateAnnotation } from '../../base/knative/service.js';
+import { annotation, LABELS } from '../../base/kube/object.js';
 import { type DataMap, holds, isPresent, textAt, valueAt } from '../../base/values.js';
 import type { Wake } from '../../state/types.js';
 import type { WakeObstacle } from '../kind.js';
@@ -26,17 +13,14 @@ import { type Assignment, assign } from '../stop-rule.js';
 import { RENAME_TEMPLATE } from './stopped-name.js';
 import { UNPIN_TRAFFIC } from './traffic.js';
 
-export const CLASS = templateAnnotation(ANNOTATION.class);
-const METRIC = templateAnnotation(ANNOTATION.metric);
-export const TARGET = templateAnnotation(ANNOTATION.target);
 const ROLLOUT_DURATION = SPELLINGS.rolloutDuration.map(annotation);
 
 /** What every stop sets, except an open one. */
 export const EVERY_STOP: readonly Assignment[] = [
   // Flyte's mark, so that both tools agree on what is stopped.
-  { paths: [label(LABEL.stopped)], value: 'true' },
+  { paths: [PATH.stopped], value: 'true' },
   // No request from outside can wake the app.
-  { paths: [label(LABEL.visibility)], value: CLUSTER_LOCAL },
+  { paths: [PATH.visibility], value: CLUSTER_LOCAL },
   // Knative keeps no warm pod.
   { paths: SCALE_PATHS.min, value: '0' },
   // The Revision that the stop makes turns ready without starting one.
@@ -45,9 +29,13 @@ export const EVERY_STOP: readonly Assignment[] = [
 
 export const AWAY_FROM_HPA: readonly Assignment[] = [
   // An HPA never goes below one pod.
-  { paths: [CLASS], value: KPA_CLASS, when: usesHpa },
+  { paths: [PATH.class], value: KPA_CLASS, when: usesHpa },
   // Knative refuses the HPA's metrics on its own autoscaler.
-  { paths: [METRIC], value: 'concurrency', when: (service) => usesHpa(service) && hasHpaMetric(service) },
+  {
+    paths: [PATH.metric],
+    value: 'concurrency',
+    when: (service) => usesHpa(service) && hasHpaMetric(service),
+  },
 ];
 
 // Old pods serve for the whole rollout, and "0s" would fall back to the cluster's duration.
@@ -60,11 +48,11 @@ const NO_GRADUAL_ROLLOUT: Assignment = {
 // The autoscaler wants load / target pods, and with an infinite target that is none at any load.
 const NO_PODS: readonly Assignment[] = [
   // Another autoscaler would read the target in its own way.
-  { paths: [CLASS], value: KPA_CLASS },
+  { paths: [PATH.class], value: KPA_CLASS },
   // `containerConcurrency` would cap a concurrency target.
-  { paths: [METRIC], value: 'rps' },
+  { paths: [PATH.metric], value: 'rps' },
   // Any finite value, however large, wakes a pod.
-  { paths: [TARGET], value: 'Inf' },
+  { paths: [PATH.target], value: 'Inf' },
 ];
 
 /** The seal is a stop that no request wakes. */
@@ -73,7 +61,7 @@ export const SEAL: readonly Assignment[] = [
   // With any other capacity, the autoscaler multiplies zero by infinity, and the Revision never turns ready.
   { paths: SPELLINGS.burstCapacity.map(templateAnnotation), value: '0' },
   // Callers would wait for the whole timeout, which is five minutes by default.
-  { paths: [[...TEMPLATE_SPEC, 'timeoutSeconds']], value: 1 },
+  { paths: [[...PATH.templateSpec, 'timeoutSeconds']], value: 1 },
 ].map((assignment) => ({ ...assignment, when: (_, { wake }) => wake === 'never', scope: 'seal' }));
 
 // With no `initial-scale`, an open stop's Revision has to start a pod, so Knative still holds a broken release back.
@@ -88,7 +76,7 @@ export const FEWER_WARM_PODS: Assignment = {
   scope: OPEN_SCOPE,
 };
 
-export const NO_RETENTION = noRetention(TEMPLATE_ANNOTATIONS);
+export const NO_RETENTION = noRetention(PATH.templateAnnotations);
 
 // Under an open stop the app still serves, so its rule's `scale.max` still holds.
 const KEEP_MAX_SCALE: Assignment = {
@@ -115,7 +103,7 @@ export const SERVICE_LEDGER: Ledger = {
   ],
   // Not on the Service itself: under server-side apply, taking it off again can drop Knative's own annotations.
   recordAt: templateAnnotation(ANNOTATION.restore),
-  created: [LABELS, TEMPLATE_ANNOTATIONS, TEMPLATE_METADATA],
+  created: [LABELS, PATH.templateAnnotations, PATH.templateMetadata],
   extraSlots: SCALE_PATHS.max.map((path) => slotOf(path)),
 };
 
@@ -127,17 +115,17 @@ export function wakeOf(service: DataMap): Wake {
 
 /** A source may set the seal's infinite target itself. No request then starts a pod beyond its `min-scale`. */
 export function infiniteTarget(service: DataMap): WakeObstacle | undefined {
-  if (!holds(service, TARGET, 'Inf')) return undefined;
-  return { cause: 'an infinite target', fix: 'Or give it a finite one.', path: TARGET };
+  if (!holds(service, PATH.target, 'Inf')) return undefined;
+  return { cause: 'an infinite target', fix: 'Or give it a finite one.', path: PATH.target };
 }
 
 // With no class, an HPA's metric such as `cpu` is valid only where HPA is the cluster's default class.
 export function usesHpa(service: DataMap): boolean {
-  const autoscaler = textAt(service, CLASS);
+  const autoscaler = textAt(service, PATH.class);
   return autoscaler === undefined ? hasHpaMetric(service) : autoscaler === HPA_CLASS;
 }
 
 function hasHpaMetric(service: DataMap): boolean {
-  const metric = textAt(service, METRIC);
+  const metric = textAt(service, PATH.metric);
   return metric !== undefined && metric !== 'concurrency' && metric !== 'rps';
 }

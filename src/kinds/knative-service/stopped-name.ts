@@ -1,7 +1,7 @@
 // Knative refuses a changed template under an unchanged name, so a named template gets another while
 // stopped. The name ends in a hash of the template, so that an edit to a stopped app gets a new one too.
 
-import { TEMPLATE, TEMPLATE_NAME, TRAFFIC, templateName, trafficOf } from '../../base/knative/service.js';
+import { PATH, templateName, trafficOf } from '../../base/knative/service.js';
 import { nameOf } from '../../base/kube/object.js';
 import { canonicalJson, type DataMap, mapAt, textAt, withValue } from '../../base/values.js';
 import { isOfOpenStop } from '../open-stop.js';
@@ -19,7 +19,9 @@ export const RENAME_TEMPLATE: StopRule = {
   undo(service, record) {
     const [original, current] = [recordedTemplateName(record), templateName(service)];
     if (!original || !current || !isStoppedName(nameOf(service), original, current)) return service;
-    return isOfOpenStop(record) ? renamed(service, original) : withValue(service, TEMPLATE_NAME, original);
+    return isOfOpenStop(record)
+      ? renamed(service, original)
+      : withValue(service, PATH.templateName, original);
   },
 };
 
@@ -27,19 +29,19 @@ export function withStoppedName(service: DataMap): DataMap {
   const original = templateName(service);
   if (original === undefined) return service;
   const stem = stemOf(nameOf(service), original);
-  const digits = hash(canonicalJson(mapAt(service, TEMPLATE)));
+  const digits = hash(canonicalJson(mapAt(service, PATH.template)));
   return renamed(service, stem + digits.slice(0, Math.max(1, LONGEST_NAME - stem.length)));
 }
 
 /** Traffic that names the template follows it. Only an open stop leaves such traffic. */
 function renamed(service: DataMap, name: string): DataMap {
   const follows = ({ revisionName }: DataMap): boolean => revisionName === templateName(service);
-  const named = withValue(service, TEMPLATE_NAME, name);
+  const named = withValue(service, PATH.templateName, name);
   if (!trafficOf(service).some(follows)) return named;
   const traffic = trafficOf(service).map((target) =>
     follows(target) ? { ...target, revisionName: name } : target,
   );
-  return withValue(named, TRAFFIC, traffic);
+  return withValue(named, PATH.traffic, traffic);
 }
 
 /** The template's name after a start. Knative creates that Revision if it is missing. */

@@ -1,6 +1,6 @@
 // A pinned Revision keeps its pods for good, even behind a tag with no traffic.
 
-import { TRAFFIC, templateName, trafficOf } from '../../base/knative/service.js';
+import { PATH, templateName, trafficOf } from '../../base/knative/service.js';
 import {
   type Data,
   type DataMap,
@@ -21,12 +21,12 @@ export const UNPIN_TRAFFIC: StopRule = {
   when: (service) => pinsOf(service).length > 0,
   apply(service) {
     const traffic = trafficOf(service);
-    return { object: withValue(service, TRAFFIC, unpinTraffic(traffic)), was: { traffic } };
+    return { object: withValue(service, PATH.traffic, unpinTraffic(traffic)), was: { traffic } };
   },
   undo(service, record) {
-    const [original, current] = [recordedTraffic(record), listAt(service, TRAFFIC)];
+    const [original, current] = [recordedTraffic(record), listAt(service, PATH.traffic)];
     if (original.length === 0 || current.length === 0 || !current.every(isMap)) return service;
-    return withValue(service, TRAFFIC, repinTraffic(current, original));
+    return withValue(service, PATH.traffic, repinTraffic(current, original));
   },
 };
 
