@@ -1,9 +1,11 @@
-import { Command, CommanderError } from 'commander';
+import { CommanderError } from 'commander';
 import { error, Failure } from '../base/diagnostics/diagnostic.js';
 import { addClusterCommands, addDoctor } from './cluster/commands.js';
 import { addSetup } from './cluster/setup-command.js';
+import { Command } from './command.js';
 import { addCompletion } from './commands/completion.js';
 import { addDiff } from './commands/diff.js';
+import { addHostCommands } from './commands/hosts.js';
 import { addInit } from './commands/init.js';
 import { addList } from './commands/list.js';
 import { addPlan } from './commands/plan.js';
@@ -11,9 +13,6 @@ import { addRender } from './commands/render.js';
 import { addStopAndStart } from './commands/stop-start.js';
 import { addTick } from './commands/tick.js';
 import { addValidate } from './commands/validate.js';
-import { addArgoCdCommand } from './hosts/argocd.js';
-import { addFnCommand } from './hosts/fn.js';
-import { addPreCommitCommand } from './hosts/pre-commit.js';
 import { addIdle } from './idle/command.js';
 import { EXIT, printDiagnostics } from './output.js';
 
@@ -39,9 +38,7 @@ function createProgram(): Command {
     addIdle,
     addSetup,
     addCompletion,
-    addFnCommand,
-    addArgoCdCommand,
-    addPreCommitCommand,
+    addHostCommands,
   ];
   for (const add of commands) add(program);
   return program;

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import { Option } from 'commander';
-import type { Diagnostic } from '../base/diagnostics/diagnostic.js';
+import { type Diagnostic, isError } from '../base/diagnostics/diagnostic.js';
 import { formatDiagnostic, printable } from '../base/diagnostics/format.js';
 import { toYaml } from '../yaml/write.js';
 import { type Rows, tableFormatter } from './table.js';
@@ -26,6 +26,11 @@ export function print(text: string): void {
   process.stdout.write(text);
 }
 
+/** For lines that hold users' text. */
+export function printLines(lines: readonly string[]): void {
+  print(lines.map((line) => `${printable(line)}\n`).join(''));
+}
+
 /** One line for the person at the terminal. It goes to stderr, since stdout is for results. */
 export function note(line: string): void {
   process.stderr.write(`${printable(line)}\n`);
@@ -45,7 +50,8 @@ export function printReport(format: Format, report: object, rows: () => Rows): v
   else print(toYaml(JSON.parse(JSON.stringify(report))));
 }
 
-/** The closing section of a command's `--help`. */
-export function examples(...lines: readonly string[]): string {
-  return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+/** An error fails the command, whatever else it has found. */
+export function setExitCode(diagnostics: readonly Diagnostic[], isDifferent = false): void {
+  if (diagnostics.some(isError)) process.exitCode = EXIT.failed;
+  else if (isDifferent) process.exitCode = EXIT.difference;
 }

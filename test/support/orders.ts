@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { stringify } from 'yaml';
 import { attempt, Failure } from '../../src/base/diagnostics/diagnostic.js';
-import { addOrderFlags, readChoice, readOrder } from '../../src/cli/commands/order-flags.js';
+import { addOrderFlags, readChoice, readOrder } from '../../src/cli/commands/stop-start.js';
 import { decide } from '../../src/render/decide.js';
 import { scan } from '../../src/render/scan.js';
 import { validate } from '../../src/render/validate/validate.js';

@@ -1,8 +1,8 @@
-import { type Command, Option } from 'commander';
+import { Option } from 'commander';
 import { PHASES } from '../../cluster/status/phase.js';
-import { kindOption, listOption } from '../choice-options.js';
-import { recursiveOption, repeated, stateOption } from '../input-flags.js';
-import { examples, formatOption } from '../output.js';
+import type { Command } from '../command.js';
+import { kindOption, listOption, recursiveOption, repeated, stateOption } from '../flags.js';
+import { formatOption } from '../output.js';
 import type { Options } from './options.js';
 import type { ReconcileOptions } from './reconcile.js';
 import type { StatusOptions } from './status.js';
@@ -19,16 +19,13 @@ export function addClusterCommands(program: Command): void {
     .addOption(watchOption('print the current state, then each change'))
     .addOption(pagingOption('--limit <count>', 'show at most this many apps'))
     .addOption(pagingOption('--continue <token>', 'go on from the end of the previous page'))
-    .addHelpText(
-      'after',
-      examples(
-        'kpark status -A',
-        'kpark status -R --path clusters/staging',
-        'kpark status checkout -n shop --wait',
-        'kpark status -A --phase stopping,degraded -o wide',
-        'kpark status --kind InferenceService',
-        'kpark status --watch -o json',
-      ),
+    .examples(
+      'kpark status -A',
+      'kpark status -R --path clusters/staging',
+      'kpark status checkout -n shop --wait',
+      'kpark status -A --phase stopping,degraded -o wide',
+      'kpark status --kind InferenceService',
+      'kpark status --watch -o json',
     )
     .action(async (names: string[], options: StatusOptions) => {
       process.exitCode = await (await import('./status.js')).status(names, options);
@@ -40,13 +37,10 @@ export function addClusterCommands(program: Command): void {
     .addOption(waitOption('wait for each stopped app to settle, delete, and wait for its pods to go'))
     .addOption(watchOption('keep reconciling until SIGTERM'))
     .option('--listen <address>', 'with --watch, serve /livez, /readyz and /metrics at [HOST]:PORT')
-    .addHelpText(
-      'after',
-      examples(
-        'kpark reconcile -A --dry-run',
-        'kpark reconcile -n shop --wait --state kpark.yaml',
-        'kpark reconcile -A --watch -o json',
-      ),
+    .examples(
+      'kpark reconcile -A --dry-run',
+      'kpark reconcile -n shop --wait --state kpark.yaml',
+      'kpark reconcile -A --watch -o json',
     )
     .action(async (names: string[], options: ReconcileOptions) => {
       process.exitCode = await (await import('./reconcile.js')).reconcile(names, options);
@@ -58,14 +52,7 @@ export function addDoctor(program: Command): void {
     .description('Check that this cluster can stop apps, and that these credentials suffice')
     .option('--knative-namespace <name>', "where Knative's ConfigMaps are (default: knative-serving)")
     .addOption(stateOption("also check that this state file's ticks aren't overdue"))
-    .addHelpText(
-      'after',
-      examples(
-        'kpark doctor -A',
-        'kpark doctor -n shop --context staging',
-        'kpark doctor --state kpark.yaml',
-      ),
-    )
+    .examples('kpark doctor -A', 'kpark doctor -n shop --context staging', 'kpark doctor --state kpark.yaml')
     .action(async (options: Options) => {
       process.exitCode = await (await import('./doctor.js')).doctor(options);
     });

@@ -1,14 +1,13 @@
-import type { Command } from 'commander';
-import { examples } from '../output.js';
+import type { Command } from '../command.js';
 import { addConnectionFlags } from './commands.js';
 import type { SetupOptions } from './setup.js';
 
 export function addSetup(program: Command): void {
-  const help = examples('kpark setup autoscaler --apply --dry-run', 'kpark setup autoscaler --apply');
+  const examples = ['kpark setup autoscaler --apply --dry-run', 'kpark setup autoscaler --apply'];
   const setup = program
     .command('setup')
     .description('Set up what a cluster needs once')
-    .addHelpText('after', help);
+    .examples(...examples);
   addConnectionFlags(setup.command('autoscaler'))
     .description("Turn on Knative's allow-zero-initial-scale, which every stop needs")
     .option('--apply', 'patch that one key in the cluster; without this, print the kubectl command')
@@ -17,7 +16,7 @@ export function addSetup(program: Command): void {
       '--knative-namespace <name>',
       'where Knative Serving is (default: wherever its KnativeServing is, else knative-serving)',
     )
-    .addHelpText('after', help)
+    .examples(...examples)
     .action(async (options: SetupOptions) => {
       process.exitCode = await (await import('./setup.js')).setUpAutoscaler(options);
     });

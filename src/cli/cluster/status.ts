@@ -28,7 +28,7 @@ import { isRendered } from '../../repo/target.js';
 import { isInstalledChart } from '../../repo/unseen.js';
 import { overdueTicks } from '../../state/calendar/overdue.js';
 import type { AppKindName } from '../../state/types.js';
-import { openRepository } from '../input-flags.js';
+import { openRepository } from '../flags.js';
 import { EXIT, type Format, note, print, printDiagnostics, printReport } from '../output.js';
 import { foldedTable, type Rows } from '../table.js';
 import { eventPrinter, showWaiting, tableOf } from './columns.js';

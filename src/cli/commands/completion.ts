@@ -1,6 +1,7 @@
-import { Argument, type Command } from 'commander';
+import { Argument } from 'commander';
+import type { Command } from '../command.js';
 import { LOOKUP_COMMAND, SHELLS, type Shell, SUGGEST_COMMAND } from '../completion/shells.js';
-import { examples, print } from '../output.js';
+import { print, printLines } from '../output.js';
 
 export function addCompletion(program: Command): void {
   const shell = (): Argument => new Argument('<shell>', 'your shell').choices(Object.keys(SHELLS));
@@ -8,7 +9,7 @@ export function addCompletion(program: Command): void {
     .command('completion')
     .description('Print the script that completes commands, flags and app names in a shell')
     .addArgument(shell())
-    .addHelpText('after', examples('eval "$(kpark completion bash)"', 'source <(kpark completion zsh)'))
+    .examples('eval "$(kpark completion bash)"', 'source <(kpark completion zsh)')
     .action((name: Shell) => print(SHELLS[name].script));
 
   program
@@ -16,10 +17,8 @@ export function addCompletion(program: Command): void {
     .addArgument(shell())
     .argument('<line>')
     .action(async (name: Shell, line: string) => {
-      const suggestions = await (await import('../completion/suggest.js')).suggest(program, line);
-      if (suggestions === 'files') return print('files\n');
-      const lines = suggestions.candidates.map((each) => SHELLS[name].format(each, suggestions.typed));
-      print(['words', ...lines, ''].join('\n'));
+      const { suggest } = await import('../completion/suggest.js');
+      printLines(await suggest(program, name, line));
     });
 
   program

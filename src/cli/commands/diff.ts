@@ -1,25 +1,17 @@
-import type { Command } from 'commander';
 import { printable } from '../../base/diagnostics/format.js';
 import { fromHere } from '../../disk/paths.js';
 import { unifiedDiff } from '../../manifests/diff.js';
 import { judgeAll, requireSound } from '../../repo/judge-all.js';
-import {
-  addInputFlags,
-  type InputFlags,
-  openRepository,
-  PATHS_HELP,
-  recursiveOption,
-} from '../input-flags.js';
-import { type Colour, EXIT, examples, paint, print, printDiagnostics } from '../output.js';
+import type { Command } from '../command.js';
+import { type InputFlags, inputCommand, openRepository } from '../flags.js';
+import { type Colour, EXIT, paint, print, printDiagnostics } from '../output.js';
 
 const COLOUR_OF_SIGN: Record<string, Colour> = { '+': 'green', '-': 'red', '@': 'cyan' };
 
 export function addDiff(program: Command): void {
-  addInputFlags(program.command('diff'))
+  inputCommand(program, 'diff')
     .description('Show what render changes; exit 1 if anything')
-    .argument('[path...]', PATHS_HELP)
-    .addOption(recursiveOption())
-    .addHelpText('after', examples('kpark diff', 'kpark diff apps -s staging.yaml', 'kpark diff -R'))
+    .examples('kpark diff', 'kpark diff apps -s staging.yaml', 'kpark diff -R')
     .action(run);
 }
 

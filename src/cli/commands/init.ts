@@ -1,10 +1,9 @@
-import type { Command } from 'commander';
-import { printable } from '../../base/diagnostics/format.js';
 import { saveStateFiles } from '../../disk/write/state-files.js';
 import { type Readied, readyRepository } from '../../repo/init.js';
 import { AUTOSCALER_LINE } from '../../stop/obey.js';
-import { excludeOption, type InputFlags, openRepository } from '../input-flags.js';
-import { examples, print, printDiagnostics } from '../output.js';
+import type { Command } from '../command.js';
+import { excludeOption, type InputFlags, openRepository } from '../flags.js';
+import { printDiagnostics, printLines } from '../output.js';
 
 interface Flags extends InputFlags {
   readonly dryRun?: boolean;
@@ -17,7 +16,7 @@ export function addInit(program: Command): void {
     .argument('[path...]', 'the folders whose targets are to be deployed through kpark (default: .)')
     .addOption(excludeOption())
     .option('--dry-run', 'say what would change, and write nothing')
-    .addHelpText('after', examples('kpark init --dry-run', 'kpark init apps/shop'))
+    .examples('kpark init --dry-run', 'kpark init apps/shop')
     .action(run);
 }
 
@@ -28,8 +27,7 @@ async function run(paths: string[], flags: Flags): Promise<void> {
   const lines = edits.map((edit) => describe(edit, flags.dryRun));
   if (edits.some(({ before }) => before.text === '')) lines.push(AUTOSCALER_LINE);
   if (lines.length === 0) lines.push('There is nothing to add.');
-  lines.push(...advice);
-  print(lines.map((line) => `${printable(line)}\n`).join(''));
+  printLines([...lines, ...advice]);
 }
 
 function describe({ before, listed }: Readied, isDryRun = false): string {

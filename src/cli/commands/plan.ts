@@ -1,16 +1,8 @@
-import type { Command } from 'commander';
-import { distinct, isError } from '../../base/diagnostics/diagnostic.js';
+import { distinct } from '../../base/diagnostics/diagnostic.js';
 import type { PlannedChange } from '../../plan/compare.js';
-import { excludeOption, type InputFlags, namespaceOption, pathsOf, showProgress } from '../input-flags.js';
-import {
-  EXIT,
-  examples,
-  type Format,
-  formatOption,
-  print,
-  printDiagnostics,
-  printReport,
-} from '../output.js';
+import type { Command } from '../command.js';
+import { excludeOption, type InputFlags, namespaceOption, openRepository } from '../flags.js';
+import { type Format, formatOption, print, printDiagnostics, printReport, setExitCode } from '../output.js';
 import type { Rows } from '../table.js';
 
 interface Flags extends InputFlags {
@@ -32,19 +24,16 @@ export function addPlan(program: Command): void {
     .addOption(excludeOption())
     .addOption(formatOption('markdown'))
     .option('--exit-code', 'exit 1 if an app changes')
-    .addHelpText(
-      'after',
-      examples('kpark plan --base HEAD', 'kpark plan --base origin/main... apps -o markdown'),
-    )
+    .examples('kpark plan --base HEAD', 'kpark plan --base origin/main... apps -o markdown')
     .action(run);
 }
 
 async function run(given: string[], flags: Flags): Promise<void> {
   const { compareVersions } = await import('../../plan/io/compare-versions.js');
   const { toMarkdown } = await import('../../plan/markdown.js');
-  const { base, output, namespace, exclude } = flags;
-  const options = { namespace, exclude, onProgress: showProgress };
-  const { changes, skipped, diagnostics } = await compareVersions(base, pathsOf(given, flags), options);
+  const { base, output } = flags;
+  const { paths, options } = openRepository(given, flags);
+  const { changes, skipped, diagnostics } = await compareVersions(base, paths, options);
 
   printDiagnostics(distinct(diagnostics));
   const report = changes.map((change) => ({ ...change, notes: change.notes.map(({ text }) => text) }));
@@ -53,8 +42,7 @@ async function run(given: string[], flags: Flags): Promise<void> {
     print(`No app changes${skipped.length > 0 ? ' in the other targets' : ''}.\n`);
   else printReport(output, { changes: report }, () => table(changes));
 
-  if (diagnostics.some(isError)) process.exitCode = EXIT.failed;
-  else if (flags.exitCode && changes.length > 0) process.exitCode = EXIT.difference;
+  setExitCode(diagnostics, flags.exitCode && changes.length > 0);
 }
 
 /** An app's further notes take a row each. */

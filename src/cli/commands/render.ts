@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { type Command, Option } from 'commander';
-import { fail, isError } from '../../base/diagnostics/diagnostic.js';
+import { Option } from 'commander';
+import { fail } from '../../base/diagnostics/diagnostic.js';
 import type { FileChange } from '../../disk/write/destination.js';
 import { describeObject } from '../../manifests/names.js';
 import { joinFiles } from '../../manifests/stream.js';
@@ -8,15 +8,9 @@ import { judgeAll, requireSound } from '../../repo/judge-all.js';
 import { foldersToUpgrade, judgeForOutDir, writeOutDir, writeOverInput } from '../../repo/render/write.js';
 import type { Repository } from '../../repo/repository.js';
 import type { SoundVerdict } from '../../repo/verdict.js';
-import {
-  addInputFlags,
-  type InputFlags,
-  keepGoingOption,
-  openRepository,
-  PATHS_HELP,
-  recursiveOption,
-} from '../input-flags.js';
-import { EXIT, examples, note, print, printDiagnostics } from '../output.js';
+import type { Command } from '../command.js';
+import { type InputFlags, inputCommand, keepGoingOption, openRepository } from '../flags.js';
+import { EXIT, note, print, printDiagnostics, setExitCode } from '../output.js';
 
 interface Flags extends InputFlags {
   readonly outDir?: string;
@@ -29,10 +23,8 @@ interface Flags extends InputFlags {
 }
 
 export function addRender(program: Command): void {
-  addInputFlags(program.command('render'))
+  inputCommand(program, 'render')
     .description('Print or write the manifests, patched as the state file asks')
-    .argument('[path...]', PATHS_HELP)
-    .addOption(recursiveOption())
     .addOption(new Option('--out-dir <dir>', 'mirror the input in this folder').conflicts('inPlace'))
     .option('--in-place', 'overwrite the input files')
     .addOption(keepGoingOption())
@@ -40,14 +32,11 @@ export function addRender(program: Command): void {
     .addOption(new Option('--upgrade').hideHelp())
     .option('--check', 'write nothing, and exit 1 if a file would change')
     .option('--exit-code', 'write, and exit 1 if a file changed')
-    .addHelpText(
-      'after',
-      examples(
-        'kpark render apps | kubectl apply -f -',
-        'kpark render apps --out-dir rendered',
-        'kpark render -R --out-dir rendered --check',
-        'helm template shop ./chart | kpark render - -s kpark.yaml -n shop',
-      ),
+    .examples(
+      'kpark render apps | kubectl apply -f -',
+      'kpark render apps --out-dir rendered',
+      'kpark render -R --out-dir rendered --check',
+      'helm template shop ./chart | kpark render - -s kpark.yaml -n shop',
     )
     .action(run);
 }
@@ -87,7 +76,7 @@ async function renderInto(outDir: string, repository: Repository, flags: Flags):
   for (const object of leaving)
     note(`${describeObject(object)} ${check ? 'would leave' : 'leaves'} ${join(outDir, object.folder)}`);
   reportChanges(changes, flags);
-  if ([...judgement.diagnostics, ...diagnostics].some(isError)) process.exitCode = EXIT.failed;
+  setExitCode([...judgement.diagnostics, ...diagnostics]);
 }
 
 function reportChanges(changes: readonly FileChange[], { check, exitCode }: Flags): void {

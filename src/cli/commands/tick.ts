@@ -1,7 +1,5 @@
 import { dirname } from 'node:path';
-import type { Command } from 'commander';
-import { distinct, fail, isError } from '../../base/diagnostics/diagnostic.js';
-import { printable } from '../../base/diagnostics/format.js';
+import { distinct, fail } from '../../base/diagnostics/diagnostic.js';
 import { someOf } from '../../base/diagnostics/wording.js';
 import { STATE_FILE } from '../../disk/read/state-file.js';
 import { changesOutput } from '../../output/io/switch-outputs.js';
@@ -9,15 +7,16 @@ import { chooseStateFile } from '../../repo/discover/state-choice.js';
 import { Repository } from '../../repo/repository.js';
 import { type Ticked, tickStateFiles } from '../../repo/tick.js';
 import type { Instant } from '../../state/calendar/time.js';
+import type { Command } from '../command.js';
 import {
   excludeOption,
   type InputFlags,
   keepGoingOption,
+  nowOption,
   recursiveOption,
   stateOption,
-} from '../input-flags.js';
-import { nowOption } from '../now-option.js';
-import { EXIT, examples, note, print, printDiagnostics } from '../output.js';
+} from '../flags.js';
+import { note, printDiagnostics, printLines, setExitCode } from '../output.js';
 
 interface Flags extends InputFlags {
   readonly now?: Instant;
@@ -37,19 +36,16 @@ export function addTick(program: Command): void {
     .addOption(keepGoingOption())
     .option('--check', 'write nothing, and exit 1 if a change is due')
     .addOption(nowOption())
-    .addHelpText(
-      'after',
-      examples(
-        'kpark tick -R',
-        'kpark tick -s apps/kpark.yaml',
-        'kpark tick --check --now 2027-01-04T19:00:00+01:00',
-      ),
+    .examples(
+      'kpark tick -R',
+      'kpark tick -s apps/kpark.yaml',
+      'kpark tick --check --now 2027-01-04T19:00:00+01:00',
     )
     .action(run);
 }
 
 async function run(folders: string[], flags: Flags): Promise<void> {
-  const { recursive, state, exclude, check } = flags;
+  const { recursive, state, exclude, check, now = Date.now() } = flags;
   if (!recursive && (folders.length > 0 || exclude || flags.keepGoing)) {
     const fix = 'Add -R, or name one state file with --state.';
     fail('bad-usage', 'tick takes folders, --exclude and --keep-going only with -R', fix);
@@ -59,21 +55,15 @@ async function run(folders: string[], flags: Flags): Promise<void> {
   if (stateFiles.length === 0)
     fail('no-state-file', 'there is no state file here or below', 'Create one with "kpark stop NAME".');
 
-  const { due, diagnostics } = await tickStateFiles(
-    stateFiles,
-    repository.outputs(),
-    flags.now ?? Date.now(),
-    flags,
-  );
+  const { due, diagnostics } = await tickStateFiles(stateFiles, repository.outputs(), now, flags);
   printDiagnostics(distinct(diagnostics));
-  if (diagnostics.some(isError)) process.exitCode = EXIT.failed;
-  else if (check && due.length > 0) process.exitCode = EXIT.difference;
+  setExitCode(diagnostics, check && due.length > 0);
   const unswitched = due.filter(({ outputs }) => outputs.length === 0).map(({ edit }) => edit.before.path);
   if (unswitched.length > 0 && !check)
     note(
       `No output was switched for ${someOf(unswitched)}, so that takes effect once it is rendered and applied.`,
     );
-  print(commitMessage(due, recursive));
+  printLines(commitMessage(due, recursive));
 }
 
 function stateFileHere(repository: Repository): string {
@@ -83,17 +73,15 @@ function stateFileHere(repository: Repository): string {
   return path;
 }
 
-function commitMessage(due: readonly Ticked[], namesFolders = false): string {
-  const lines = due
-    .flatMap(({ edit: { before }, changes, outputs }) => {
-      const folder = dirname(before.path);
-      if (changes.length > 0)
-        return namesFolders && folder !== '.' ? changes.map((each) => `${each} (${folder})`) : changes;
-      return outputs
-        .filter(changesOutput)
-        .map((output) => `Bring ${output.folder} in line with ${before.path}`);
-    })
-    .map(printable);
-  if (lines.length < 2) return lines.map((line) => `${line}\n`).join('');
-  return `Apply ${lines.length} scheduled changes\n\n${lines.map((line) => `- ${line}\n`).join('')}`;
+function commitMessage(due: readonly Ticked[], namesFolders = false): string[] {
+  const lines = due.flatMap(({ edit: { before }, changes, outputs }) => {
+    const folder = dirname(before.path);
+    if (changes.length > 0)
+      return namesFolders && folder !== '.' ? changes.map((each) => `${each} (${folder})`) : changes;
+    return outputs
+      .filter(changesOutput)
+      .map((output) => `Bring ${output.folder} in line with ${before.path}`);
+  });
+  if (lines.length < 2) return lines;
+  return [`Apply ${lines.length} scheduled changes`, '', ...lines.map((line) => `- ${line}`)];
 }

@@ -5,7 +5,7 @@ import { API, pathOf } from '../../cluster/api/paths.js';
 import { appNamesIn } from '../../repo/list.js';
 import { chosenNamespace, type Options } from '../cluster/options.js';
 import { withCluster } from '../cluster/session.js';
-import { type InputFlags, openRepository } from '../input-flags.js';
+import { type InputFlags, openRepository } from '../flags.js';
 import { positionIn } from './position.js';
 
 type ClusterFlags = Options & { readonly kind?: readonly string[] };

@@ -1,6 +1,5 @@
-import type { Command } from 'commander';
 import { clusterCommand } from '../cluster/commands.js';
-import { examples } from '../output.js';
+import type { Command } from '../command.js';
 import type { IdleOptions } from './idle.js';
 
 export function addIdle(program: Command): void {
@@ -22,13 +21,10 @@ export function addIdle(program: Command): void {
     .option('--price <prices>', 'per core, GiB and GPU hour, such as cpu=0.04,memory=0.005,gpu=2.5')
     .option('--group-by <group>', 'add the savings up by "namespace", or by "label=KEY"')
     .option('--time-zone <name>', 'of the proposed schedules, such as Europe/Berlin', 'UTC')
-    .addHelpText(
-      'after',
-      examples(
-        'kpark idle -A --prometheus monitoring/prometheus-operated:9090',
-        'kpark idle -n shop --prometheus http://localhost:9090 --since 14d --time-zone Europe/Berlin',
-        'kpark idle -A --prometheus http://localhost:9090 --price cpu=0.04,memory=0.005,gpu=2.5 -o json',
-      ),
+    .examples(
+      'kpark idle -A --prometheus monitoring/prometheus-operated:9090',
+      'kpark idle -n shop --prometheus http://localhost:9090 --since 14d --time-zone Europe/Berlin',
+      'kpark idle -A --prometheus http://localhost:9090 --price cpu=0.04,memory=0.005,gpu=2.5 -o json',
     )
     .action(async (names: string[], options: IdleOptions) =>
       (await import('./idle.js')).idle(names, options),

@@ -1,11 +1,14 @@
-// The flags of the commands that read manifests, and the repository that they open.
-import { type Command, Option } from 'commander';
+// The flags that several commands share, and the repository that they open.
+import { InvalidArgumentError, Option } from 'commander';
 import { fail } from '../base/diagnostics/diagnostic.js';
 import { isSameLocation } from '../disk/paths.js';
 import { hasMarker } from '../disk/read/folder-marks.js';
 import { STATE_FILE } from '../disk/read/state-file.js';
 import { STDIN } from '../disk/read/text-file.js';
 import { Repository, type RepositoryOptions } from '../repo/repository.js';
+import { parseTime } from '../state/calendar/time.js';
+import { APP_KINDS } from '../state/types.js';
+import type { Command } from './command.js';
 
 export interface InputFlags {
   readonly state?: string;
@@ -15,7 +18,12 @@ export interface InputFlags {
   readonly keepGoing?: boolean;
 }
 
-export const PATHS_HELP = 'files, folders, globs, or - for stdin (default: .)';
+/** A command that takes its paths as one target or, with `-R`, each target in them. */
+export function inputCommand(program: Command, name: string): Command {
+  return addInputFlags(program.command(name))
+    .argument('[path...]', 'files, folders, globs, or - for stdin (default: .)')
+    .addOption(recursiveOption());
+}
 
 export function addInputFlags(command: Command): Command {
   return command
@@ -52,19 +60,32 @@ export function keepGoingOption(): Option {
   return new Option('--keep-going', 'with -R, write the sound targets although others fail, and exit 2');
 }
 
-export function repeated(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value];
+export function nowOption(): Option {
+  return new Option('--now <time>', 'act as if it were this time, such as 2027-01-04T21:00:00Z').argParser(
+    (text) => parseTime(text),
+  );
 }
 
-export function pathsOf(given: readonly string[], { state }: InputFlags): readonly string[] {
-  if (given.length === 0 && hasMarker('.')) {
-    const fix = 'Run kpark on the sources, or name the folder if you mean it.';
-    fail('rendered-input', "this folder is kpark's output", fix);
-  }
-  if (state === STDIN && given.includes(STDIN)) {
-    fail('bad-usage', "stdin can't be both the state file and the manifests", 'Name a file for one of them.');
-  }
-  return given.length > 0 ? given : ['.'];
+export function kindOption(description = 'only apps of these kinds'): Option {
+  return listOption('--kind <kinds>', description, APP_KINDS);
+}
+
+/** Takes choices in any letter case, with commas between them or with the flag repeated. */
+export function listOption(flags: string, description: string, choices: readonly string[]): Option {
+  const choiceOf = (word: string): string => {
+    const choice = choices.find((each) => each.toLowerCase() === word.trim().toLowerCase());
+    if (choice === undefined) throw new InvalidArgumentError(`Allowed choices are ${choices.join(', ')}.`);
+    return choice;
+  };
+  return new Option(flags, description)
+    .choices(choices)
+    .argParser((text, earlier: readonly string[] = []) => [
+      ...new Set([...earlier, ...text.split(',').map(choiceOf)]),
+    ]);
+}
+
+export function repeated(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
 }
 
 export function openRepository(
@@ -73,16 +94,18 @@ export function openRepository(
   more?: RepositoryOptions,
 ): Repository {
   const { state, namespace, exclude } = flags;
-  return new Repository(pathsOf(given, flags), {
-    state,
-    namespace,
-    exclude,
-    onProgress: showProgress,
-    ...more,
-  });
+  if (given.length === 0 && hasMarker('.')) {
+    const fix = 'Run kpark on the sources, or name the folder if you mean it.';
+    fail('rendered-input', "this folder is kpark's output", fix);
+  }
+  if (state === STDIN && given.includes(STDIN)) {
+    fail('bad-usage', "stdin can't be both the state file and the manifests", 'Name a file for one of them.');
+  }
+  const paths = given.length > 0 ? given : ['.'];
+  return new Repository(paths, { state, namespace, exclude, onProgress: showProgress, ...more });
 }
 
-export function showProgress(done: number, all: number): void {
+function showProgress(done: number, all: number): void {
   if (!process.stderr.isTTY || process.env.TERM === 'dumb' || all < 2) return;
   process.stderr.write(`\r\u001b[K${done < all ? `Built ${done} of ${all} targets` : ''}`);
 }
