@@ -11,7 +11,7 @@ import type { DesiredState } from '../state/types.js';
 export type Stop = 'held' | 'asleep' | 'stopped';
 
 export function stopOf(app: App, state: DesiredState): Stop | undefined {
-  if (app.wish && holdOf(state, app.wish.rules, app.kind)) return 'held';
+  if (app.wish && holdOf(state, app)) return 'held';
   if (app.state === 'running') return undefined;
   return goesBySchedule(app) ? 'asleep' : 'stopped';
 }

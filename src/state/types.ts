@@ -79,13 +79,16 @@ export interface AppIdentity {
   readonly labels: DataMap;
 }
 
+/** Where a field of a rule is written. */
+export type PlaceOf = (...path: Path) => Place;
+
 export interface Rule extends Omit<RuleFields, 'override'> {
   /** Of those in force, the later wins. */
   readonly overrides: readonly Override[];
   /** Its position in `spec.apps`. Below 0 if it is forced. */
   readonly index: number;
   readonly place: Place;
-  readonly placeOf?: (...path: Path) => Place;
+  readonly placeOf?: PlaceOf;
   /** Whether a host added it, as Argo CD's parameters do. It then beats every rule of the file. */
   readonly isForced?: boolean;
   /** Whether the kind, name and labels match. The namespace is checked apart, since it may be unknown. */

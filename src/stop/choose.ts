@@ -4,48 +4,43 @@ import { nearest } from '../base/diagnostics/nearest.js';
 import { listOf } from '../base/diagnostics/wording.js';
 import { labelsOf, nameOf, namespaceOf, qualifiedName } from '../base/kube/object.js';
 import { appKindNamed, installsChart } from '../kinds/all.js';
+import type { App } from '../kinds/app.js';
 import { standingOf } from '../kinds/ownership.js';
 import type { Inventory } from '../render/scan.js';
 import { globMatcher } from '../state/rules/glob.js';
 import { DEFAULT_KIND, kindField, kindsOf } from '../state/rules/kinds.js';
 import { isExact, withRules } from '../state/rules/ranking.js';
 import { appKey, buildRule, describeRule } from '../state/rules/rule.js';
-import {
-  APP_KINDS,
-  type AppIdentity,
-  type AppKindName,
-  type AppState,
-  type DesiredState,
-  type RuleFields,
-} from '../state/types.js';
+import { APP_KINDS, type AppKindName, type DesiredState, type Rule } from '../state/types.js';
 import type { Choice } from './order.js';
 
 /** An app of the input, before any rule. */
-export interface FoundApp extends AppIdentity {
-  readonly kind: AppKindName;
-  /** Its state if no rule gives it one. */
-  readonly unruled: AppState;
+export interface FoundApp extends Pick<App, 'kind' | 'name' | 'namespace' | 'labels' | 'unruled'> {
   /** Whether the source itself names the namespace, so that it is the same wherever that is rendered. */
   readonly namesNamespace: boolean;
 }
 
-/** The namespaces that come from outside the source. Another host may give others. */
-export interface GivenNamespaces {
-  /** Of manifests that name none. */
+/** What one target holds. Each is decided apart, as it is rendered. */
+export interface Manifests {
+  readonly inventory: Inventory;
+  /** Of manifests that name none. It comes from outside the source, so another host may give another. */
   readonly namespace?: string | undefined;
-  /** Of the Helm release that the manifests are. */
+  /** Of the Helm release that the manifests are. It comes from outside too. */
   readonly helmNamespace?: string | undefined;
+  readonly sharesStateFile?: boolean;
 }
 
 /** A glob or a selector, as the one rule that it becomes. */
 export interface Pattern {
-  readonly fields: Pick<RuleFields, 'kind' | 'name' | 'selector' | 'namespace'>;
+  readonly fields: Pick<Rule, 'kind' | 'name' | 'selector' | 'namespace'>;
   readonly apps: readonly FoundApp[];
   /** Apps that fit, but for their kind. */
   readonly passedOver: readonly FoundApp[];
 }
 
 export interface Chosen {
+  /** All the apps of the input. */
+  readonly candidates: readonly FoundApp[];
   readonly named: readonly FoundApp[];
   readonly patterns: readonly Pattern[];
   /** Apps of another kind that share a named Service's name. */
@@ -53,17 +48,14 @@ export interface Chosen {
 }
 
 /** One of a choice's names, with its selector and namespace. */
-interface Term extends Pick<RuleFields, 'name' | 'selector' | 'namespace'> {
+interface Term extends Pick<Rule, 'name' | 'selector' | 'namespace'> {
   readonly isQualified: boolean;
 }
 
 const WHERE_TO_LOOK = '"kpark list -R" shows the apps; --path says where the manifests are.';
 
-export function appsFoundIn(
-  inventory: Inventory,
-  state: DesiredState,
-  { namespace, helmNamespace }: GivenNamespaces,
-): FoundApp[] {
+export function appsFoundIn(target: Manifests, state: DesiredState): FoundApp[] {
+  const { inventory, namespace, helmNamespace } = target;
   const noRules = withRules(state, []);
   return inventory.apps.map(({ kind, manifest: { data } }) => {
     const { identity, unruled } = standingOf(kind, data, noRules, namespace);
@@ -75,12 +67,13 @@ export function appsFoundIn(
 /** Fails unless each name means one app, and each pattern at least one. */
 export function choose(
   choice: Choice,
+  targets: readonly Manifests[],
   candidates: readonly FoundApp[],
-  inventories: readonly Inventory[],
 ): Chosen {
   const chosen = attempt(() => chooseAmong(choice, candidates));
   if (!(chosen instanceof Failure)) return chosen;
-  throw new Failure([...inventories.flatMap((each) => lookalikesIn(each, choice)), ...chosen.diagnostics]);
+  const lookalikes = targets.flatMap(({ inventory }) => lookalikesIn(inventory, choice));
+  throw new Failure([...lookalikes, ...chosen.diagnostics]);
 }
 
 /** Why each object that the choice may mean is no app. */
@@ -98,6 +91,7 @@ function chooseAmong(choice: Choice, candidates: readonly FoundApp[]): Chosen {
   const named = terms.filter(isExact).flatMap((term) => findNamed(term, choice.kinds, candidates));
   const names = new Set(choice.kinds ? [] : named.map(qualifiedName));
   return {
+    candidates,
     named: [...new Map(named.map((app) => [appKey(app), app])).values()],
     namesakes: candidates.filter((app) => names.has(qualifiedName(app)) && !named.includes(app)),
     patterns: terms
@@ -107,7 +101,7 @@ function chooseAmong(choice: Choice, candidates: readonly FoundApp[]): Chosen {
 }
 
 /** Tells whether any part of the choice could mean an app, for a search through several targets. */
-export function chooses(choice: Choice): (app: AppIdentity) => boolean {
+export function chooses(choice: Choice): Rule['matches'] {
   const tests = termsOf(choice).map((term) =>
     matcher(term, choice.kinds ?? (isExact(term) ? APP_KINDS : [DEFAULT_KIND])),
   );
@@ -124,7 +118,7 @@ function termsOf({ names, selector, namespace }: Choice): Term[] {
   });
 }
 
-function matcher(term: Term, kinds: readonly AppKindName[]): (app: AppIdentity) => boolean {
+function matcher(term: Term, kinds: readonly AppKindName[]): Rule['matches'] {
   const { name, selector, namespace = '*' } = term;
   // A pattern must make a valid rule. A mistyped name is better told by the nearest one.
   const { matches } = buildRule({ kind: kinds, name: isExact(term) ? '*' : name, selector }, -1, () => ({}));
@@ -135,13 +129,12 @@ function matcher(term: Term, kinds: readonly AppKindName[]): (app: AppIdentity) 
 /** Several only if `kinds` asks for several. */
 function findNamed(term: Term, kinds: Choice['kinds'], candidates: readonly FoundApp[]): FoundApp[] {
   const { name, namespace } = term;
-  const namesakes = candidates.filter((app) => app.name === name);
-  const found = namesakes
-    .filter((app) => kinds?.includes(app.kind) ?? true)
+  const found = candidates
+    .filter((app) => app.name === name && (kinds?.includes(app.kind) ?? true))
     .filter((app) => namespace === undefined || app.namespace === namespace);
   if (found.length === 0) {
     const cause = `no ${nounFor(kinds, candidates)} is called "${describeRule(term)}"`;
-    fail('unknown-app', cause, fixForName(term, namesakes, candidates));
+    fail('unknown-app', cause, fixForName(term, candidates));
   }
   const fullNames = new Set(found.map(qualifiedName));
   if (fullNames.size > 1) {
@@ -161,11 +154,8 @@ function findNamed(term: Term, kinds: Choice['kinds'], candidates: readonly Foun
   return found;
 }
 
-function fixForName(
-  { name = '', namespace }: Term,
-  namesakes: readonly FoundApp[],
-  candidates: readonly FoundApp[],
-): string {
+function fixForName({ name = '', namespace }: Term, candidates: readonly FoundApp[]): string {
+  const namesakes = candidates.filter((app) => app.name === name);
   const here = namesakes.find((app) => namespace === undefined || app.namespace === namespace);
   if (here) return `For the ${here.kind} of that name, pass --kind ${here.kind}.`;
   if (namesakes.some((app) => app.namespace === undefined)) {

@@ -1,27 +1,25 @@
 // The line that `stop` and `start` print for an app. It tells the app's whole course, so that it stays true.
-import type { Stretch } from '../state/calendar/course.js';
+import { isPresent } from '../base/values.js';
+import type { App } from '../kinds/app.js';
+import { courseOf, type Stretch } from '../state/calendar/course.js';
 import { formatTime } from '../state/calendar/time.js';
-import type { AppState } from '../state/types.js';
-import type { Order } from './order.js';
+import { describeRule } from '../state/rules/rule.js';
+import { matchingRules, wishFor } from '../state/rules/wish.js';
+import type { Edit, Order } from './order.js';
 
-/** The app's state before the order, now, and once the order has begun. */
-export interface States {
-  readonly was: AppState;
-  readonly now: AppState;
-  readonly begun: AppState;
-}
-
-/** `course` has to be cut at the order's own times. */
-export function describeCourse(course: readonly Stretch[], states: States, order: Order): string {
-  const { from } = order;
-  const isUnmoved = states.begun !== order.state && states.begun === states.was;
-  const opening = isUnmoved ? `still ${states.begun}` : states.begun;
-  if (from === undefined) return describeToEnd(course, opening, order);
+/** `app` is as it renders once the order has begun, and `present` as it renders now. */
+export function headline(app: App, present: App, { order, before, after }: Edit): string {
+  const { from, until, now } = order;
+  const name = describeRule({ kind: app.kind, name: app.name, namespace: app.namespace });
+  const course = courseOf(after, matchingRules(after, app), app, now, [from, until].filter(isPresent));
+  const isUnmoved = app.state !== order.state && app.state === (wishFor(before, app)?.state ?? app.unruled);
+  const opening = isUnmoved ? `still ${app.state}` : app.state;
+  if (from === undefined) return `${name}: ${describeToEnd(course, opening, order)}`;
 
   const waiting = joined(course.filter((stretch) => stretch.from < from));
   const begun = course.filter((stretch) => stretch.from >= from);
-  const present = waiting.length === 1 ? `${states.now} now` : states.now;
-  return `${describe(waiting, present, order)}. From ${formatTime(from)}: ${describeToEnd(begun, opening, order)}`;
+  const meanwhile = describe(waiting, waiting.length === 1 ? `${present.state} now` : present.state, order);
+  return `${name}: ${meanwhile}. From ${formatTime(from)}: ${describeToEnd(begun, opening, order)}`;
 }
 
 function describeToEnd(course: readonly Stretch[], opening: string, order: Order): string {

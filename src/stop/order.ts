@@ -1,5 +1,5 @@
 import type { Instant } from '../state/calendar/time.js';
-import type { AppKindName, StopSettings } from '../state/types.js';
+import type { AppKindName, DesiredState, StopSettings } from '../state/types.js';
 
 /** What `kpark stop` or `kpark start` asks for. */
 export interface Order extends StopSettings {
@@ -22,6 +22,15 @@ export interface Choice {
   readonly namespace?: string;
   /** Without them, a name finds any kind, and a glob or a selector only Knative Services. */
   readonly kinds?: readonly AppKindName[];
+  /** False where the paths to look in default to the current folder. */
+  readonly arePathsNamed?: boolean;
+}
+
+/** An order, and the state file before and after it. */
+export interface Edit {
+  readonly order: Order;
+  readonly before: DesiredState;
+  readonly after: DesiredState;
 }
 
 export function isPlain({ from, until }: Order): boolean {

@@ -1,17 +1,23 @@
 // What an order makes of the rule that it goes into. A timed one adds an override. A plain one sets the state.
-import type { Stretch } from '../state/calendar/course.js';
-import { endOf } from '../state/calendar/due.js';
+import { courseOf, type Stretch } from '../state/calendar/course.js';
+import { endOf, ruleAt } from '../state/calendar/due.js';
 import { nextFlip, nextStop, scheduledState } from '../state/calendar/schedule.js';
-import { type Instant, parseTime, timeOf } from '../state/calendar/time.js';
+import { type Instant, NEVER, parseTime, timeOf } from '../state/calendar/time.js';
+import { overrideField, withFields } from '../state/file/edit-rules.js';
+import { holdOf } from '../state/rules/holds.js';
+import { kindsOf, settingsFor } from '../state/rules/kinds.js';
 import { isExact } from '../state/rules/ranking.js';
-import { inForce, STARTED_BY_HAND, unexplainedException } from '../state/rules/wish.js';
-import { type Override, type Rule, STOP_SETTINGS, type Wish } from '../state/types.js';
+import { inForce, matchingRules, STARTED_BY_HAND, unexplainedException } from '../state/rules/wish.js';
+import { type DesiredState, type Override, type Rule, STOP_SETTINGS, type Wish } from '../state/types.js';
+import type { FoundApp } from './choose.js';
 import { isPlain, type Order } from './order.js';
 
 /** Fields to set on the rule, or to remove where they are undefined. */
-export type RuleEdit = Pick<Rule, 'state' | 'reason' | 'overrides'>;
+export type Changes = Parameters<typeof withFields>[1];
 
-export interface Situation {
+type RuleEdit = Pick<Rule, 'state' | 'reason' | 'overrides'>;
+
+interface Situation {
   readonly order: Order;
   /** The rule as it is. If it has yet to be written, it only chooses apps. */
   readonly own: Rule;
@@ -19,9 +25,47 @@ export interface Situation {
   readonly courses: (edit: RuleEdit, at?: Instant) => readonly (readonly Stretch[])[];
 }
 
-export function editFor(situation: Situation): RuleEdit {
+/** For the rule of an app that the order names, which may hold it. */
+export function changesForNamed(state: DesiredState, own: Rule, app: FoundApp, order: Order): Changes {
+  const hold = holdOf(state, app);
+  // A stop only ends a forced start of an absent app.
+  if (hold?.state === 'absent' && order.state === 'stopped')
+    return { override: overrideField(own.overrides.filter((each) => each.state === 'absent')) };
+  return changesFor(state, own, [app], { ...order, reason: reasonUnder(hold, order) });
+}
+
+/** A further stop adds to a hold's reason, and never replaces it. */
+function reasonUnder(hold: Wish | undefined, { state, reason }: Order): string | undefined {
+  if (state === 'running' || !hold?.reason) return reason;
+  // The order removes the override that has the reason.
+  if (!reason) return hold.override && hold.reason;
+  if (reason.includes(hold.reason)) return reason;
+  return hold.reason.includes(reason) ? hold.reason : `${hold.reason}; ${reason}`;
+}
+
+export function changesFor(state: DesiredState, own: Rule, apps: readonly FoundApp[], order: Order): Changes {
+  // A stronger rule wins whatever this one says.
+  const isWeaker = (rule: Rule): boolean =>
+    isExact(own) ? rule !== own : !isExact(rule) && rule.index < own.index;
+  const beneath = apps.map((app) => ({ app, weaker: matchingRules(state, app).filter(isWeaker) }));
+  // A stop that came with the input takes no settings from here, unless a rule here gives the state too.
+  const mustSayState = order.state === 'stopped' && STOP_SETTINGS.some((field) => order[field] !== undefined);
+  const courses: Situation['courses'] = (edit, at) =>
+    beneath.map(({ app, weaker }) => {
+      const rules = [...weaker, { ...own, ...edit }].map((rule) => (at ? ruleAt(rule, at) : rule));
+      return courseOf(state, rules, mustSayState ? { ...app, unruled: 'running' } : app, order.now);
+    });
+  if (!isPlain(order)) return { override: overrideField(withTimedOrder({ order, own, courses })) };
+
+  const { overrides, ...fields } = plainEdit({ order, own, courses });
+  const closes = order.wake !== undefined && order.wake !== 'anyone';
+  // A plain order's settings stay in the rule, for the next stop too. A timed one's are in its override.
+  const settings = withFields({}, { ...settingsFor(kindsOf(own), order) });
+  return { ...fields, ...(closes && { warm: undefined }), ...settings, override: overrideField(overrides) };
+}
+
+function plainEdit(situation: Situation): RuleEdit {
   const { order, own, courses } = situation;
-  if (!isPlain(order)) return { overrides: withTimedOrder(situation) };
   const { state, now, reason } = order;
   // The order outdates the overrides, and another state with the reason that was given for it.
   const isOutdated = own.state && !own.schedule && (own.state !== state || own.reason === STARTED_BY_HAND);
@@ -58,17 +102,9 @@ function stated({ order, own, courses }: Situation, cleared: RuleEdit): RuleEdit
 }
 
 function withTimedOrder({ order, own, courses }: Situation): Override[] {
-  const { state, from, until, reason, domainMappings, wake, warm, events } = order;
-  const added = {
-    state,
-    from: timeOf(from),
-    until: timeOf(until),
-    reason,
-    domainMappings,
-    wake,
-    warm,
-    events,
-  };
+  const { state, from, until, reason } = order;
+  const settings = settingsFor(kindsOf(own), order);
+  const added = { state, from: timeOf(from), until: timeOf(until), reason, ...settings };
   if (state === 'stopped' || from === undefined || until !== undefined) return adding(own.overrides, added);
 
   // A planned start with no end does then what a plain one does now: it ends a stop, and hands over to a schedule.
@@ -113,12 +149,11 @@ function bridgeToSchedule(scheduled: readonly Stretch[], now: Instant): Override
 
 /** When the schedule takes the app over: at its next start, or without starts, at its next stop. */
 function handoverTime({ override, schedule }: Wish, now: Instant): Instant {
-  const never = Number.POSITIVE_INFINITY;
-  if (schedule && schedule.start === undefined) return nextStop(schedule, now) ?? never;
+  if (schedule && schedule.start === undefined) return nextStop(schedule, now);
   const free = override ? Math.max(now, endOf(override)) : now;
-  if (!schedule || free === never) return never;
+  if (!schedule || free === NEVER) return NEVER;
   const isAwakeThen = override && scheduledState(schedule, free) === 'running';
-  return isAwakeThen ? free : (nextFlip(schedule, free) ?? never);
+  return isAwakeThen ? free : nextFlip(schedule, free);
 }
 
 function latest(times: readonly Instant[]): Instant {

@@ -1,29 +1,25 @@
 // What `stop` and `start` print: a line for each app, notes under it, and then what is left to do.
 
+import { formatPlace } from '../base/diagnostics/format.js';
 import { count } from '../base/diagnostics/wording.js';
 import { qualifiedName } from '../base/kube/object.js';
 import { isPresent } from '../base/values.js';
-import type { App } from '../kinds/app.js';
-import { courseOf } from '../state/calendar/course.js';
-import { nextChange } from '../state/calendar/forecast.js';
+import { installsChart } from '../kinds/all.js';
+import { type App, type Caller, losesEvents } from '../kinds/app.js';
+import { upcomingFor } from '../state/calendar/forecast.js';
 import { formatTime } from '../state/calendar/time.js';
 import { holdOf } from '../state/rules/holds.js';
 import { appKey, describeOverride, describeRule } from '../state/rules/rule.js';
 import { matchingRules, wishFor } from '../state/rules/wish.js';
 import type { DesiredState } from '../state/types.js';
 import { type Chosen, kindFlags } from './choose.js';
-import { consequencesOfStop } from './consequences.js';
-import { describeCourse } from './headline.js';
-import { isPlain, type Order } from './order.js';
+import { headline } from './headline.js';
+import { type Choice, type Edit, isPlain } from './order.js';
 import { describeHold } from './refusals.js';
 
-export interface OrderOutcome {
-  readonly order: Order;
-  /** As the user typed them. */
-  readonly names: readonly string[];
+interface OrderOutcome extends Edit {
+  readonly choice: Choice;
   readonly chosen: Chosen;
-  readonly before: DesiredState;
-  readonly after: DesiredState;
   /** The chosen apps as they now render. */
   readonly now: readonly App[];
   /** The same apps once the order has begun. */
@@ -40,17 +36,9 @@ export function reportOn(report: OrderOutcome): string[] {
       strongerRule(app, report),
       ...(report.order.state === 'stopped' && app.state === 'stopped' ? consequencesOfStop(app) : []),
     ].filter(isPresent);
-    return [headline(present.get(appKey(app)) ?? app, app, report), ...notes.map((note) => `  ${note}`)];
+    return [headline(app, present.get(appKey(app)) ?? app, report), ...notes.map((note) => `  ${note}`)];
   });
   return [...aboutApps, ...[otherKinds(report), takesPruning(report), takesTick(report)].filter(isPresent)];
-}
-
-function headline(present: App, app: App, { order, before, after }: OrderOutcome): string {
-  const { kind, name, namespace } = app;
-  const cuts = [order.from, order.until].filter(isPresent);
-  const course = courseOf(after, matchingRules(after, app), app, order.now, cuts);
-  const states = { was: wishFor(before, app)?.state ?? app.unruled, now: present.state, begun: app.state };
-  return `${describeRule({ kind, name, namespace })}: ${describeCourse(course, states, order)}`;
 }
 
 function removedOverrides(app: App, { order, before, after }: OrderOutcome): string | undefined {
@@ -62,13 +50,15 @@ function removedOverrides(app: App, { order, before, after }: OrderOutcome): str
 }
 
 function aboutHold(app: App, report: OrderOutcome): string | undefined {
-  const [was, is] = [report.before, report.after].map((state) =>
-    holdOf(state, matchingRules(state, app), app.kind),
-  );
   if (!isNamed(app, report)) return undefined;
-  const name = report.names.find((each) => each === qualifiedName(app)) ?? app.name;
-  if (is) return `It is ${describeHold(is)}. Only "kpark start ${name}" with no time lifts that.`;
+  const [was, is] = [holdOf(report.before, app), holdOf(report.after, app)];
+  if (is) return `It is ${describeHold(is)}. ${howToLift(app, report)}`;
   return was && `This lifts its hold${was.reason ? ` (${was.reason})` : ''}.`;
+}
+
+function howToLift(app: App, { choice }: OrderOutcome): string {
+  const name = choice.names.find((each) => each === qualifiedName(app)) ?? app.name;
+  return `Only "kpark start ${name}" with no time lifts that.`;
 }
 
 function isNamed(app: App, { chosen }: OrderOutcome): boolean {
@@ -87,16 +77,52 @@ function strongerRule(app: App, report: OrderOutcome): string | undefined {
   if (isNamed(app, report)) return undefined;
   // An app that no rule decides yet is passed over only for its own planned override.
   const rule = app.wish?.decidedBy ?? app.wish?.rules.findLast(({ overrides }) => overrides.length > 0);
-  const remedy = `Name the app to ${order.state === 'stopped' ? 'stop' : 'start'} it all the same.`;
   if (rule && app.state !== order.state) {
     const reason = app.wish?.reason ? ` (${app.wish.reason})` : '';
+    const remedy =
+      order.state === 'running' && holdOf(after, app)
+        ? `It is held. ${howToLift(app, report)}`
+        : `Name the app to ${order.state === 'stopped' ? 'stop' : 'start'} it all the same.`;
     return `The rule "${describeRule(rule)}" on line ${rule.place.line} decides${reason}. ${remedy}`;
   }
-  const change =
-    order.state === 'stopped' && isPlain(order) && nextChange(after, app, app.unruled, order.now);
+  const change = order.state === 'stopped' && isPlain(order) && upcomingFor(after, app, order.now);
   return change && change.state === 'running'
-    ? `A stronger rule will start it at ${formatTime(change.at)}. Name the app to keep it stopped.`
+    ? `A stronger rule will start it at ${change.at}. Name the app to keep it stopped.`
     : undefined;
+}
+
+/** A sentence or two for each thing that a stop means for those who call the app. */
+function consequencesOfStop(app: App): string[] {
+  if (app.warm) return [`It keeps ${count(app.warm, 'warm pod')}, and serves whoever could call it before.`];
+  if (app.wake === 'anyone')
+    return ['It only gives up its warm pods: whoever could call it before wakes it.'];
+  const callers = app.callers.map(
+    (caller) => `${caller.kind} "${caller.name}" (${formatPlace(caller.place)}) ${fateOf(caller, app)}.`,
+  );
+  const scope = installsChart(app) ? ['Only the Knative Services of its chart stop, if it has any.'] : [];
+  return [...scope, ...whoWakes(app), ...app.caveats.map(({ text }) => `${text}.`), ...callers];
+}
+
+function whoWakes({ settings, wake, wish }: App): string[] {
+  if (wake !== 'never')
+    return ['A request from inside the cluster still wakes it. With --wake never, none does.'];
+  if (settings?.wake !== 'never') return ['Nothing wakes it.'];
+  if (wish?.wake === 'never') return ['Nothing wakes it: a request gets 504, or 404 at its public URL.'];
+  return [
+    'It is sealed, since its template has less than all of the traffic: nothing wakes it, and a request gets 504 rather than run that template.',
+    'To let requests wake it, add --wake in-cluster.',
+  ];
+}
+
+function fateOf(caller: Caller, app: App): string {
+  const [{ kind, role, fate }, { wake }] = [caller, app];
+  if (fate === 'dropped') return 'is left out of the output';
+  if (fate === 'paused') return 'pauses, and resumes with the app';
+  if (role === 'sender')
+    return `goes on sending, and its events ${losesEvents(caller, app) ? 'are lost once their retries end' : 'wake the app'}`;
+  if (wake !== 'never') return 'still leads to it, so a request from outside wakes the app';
+  // The seal is on the stop's Revision, and a Route can name another.
+  return `still leads to it, and its requests get 504${kind === 'Route' ? ' unless it names an older Revision' : ''}`;
 }
 
 function otherKinds({ chosen }: OrderOutcome): string | undefined {

@@ -1,42 +1,39 @@
 // Finds the rule that an order goes into, and writes it there. What other rules say stays as it is.
 import { fail } from '../base/diagnostics/diagnostic.js';
+import type { DataMap } from '../base/values.js';
 import { courseOf } from '../state/calendar/course.js';
-import { ruleAt } from '../state/calendar/due.js';
-import { overrideField, saysSomething, withFields } from '../state/file/edit-rules.js';
-import { holdOf } from '../state/rules/holds.js';
-import { DEFAULT_KIND, kindField, kindsOf } from '../state/rules/kinds.js';
+import { editRules, overrideField, saysSomething, withFields } from '../state/file/edit-rules.js';
+import { type Salvaged, salvageState } from '../state/file/salvage.js';
+import { DEFAULT_KIND, kindField, kindsOf, settingsFor } from '../state/rules/kinds.js';
 import { isExact } from '../state/rules/ranking.js';
 import { inForce, isFirm, matchingRules, STARTED_BY_HAND } from '../state/rules/wish.js';
-import { type AppKindName, type DesiredState, type Rule, STOP_SETTINGS, type Wish } from '../state/types.js';
+import type { AppKindName, DesiredState, Rule } from '../state/types.js';
+import type { TextFile } from '../yaml/document.js';
 import type { Chosen, FoundApp, Pattern } from './choose.js';
-import {
-  type Changes,
-  type Draft,
-  moveLast,
-  save,
-  settingsFor,
-  splitByKind,
-  UNWRITTEN,
-  unwritten,
-} from './draft.js';
 import { isPlain, type Order } from './order.js';
-import { editFor } from './policy.js';
+import { type Changes, changesFor, changesForNamed } from './policy.js';
 
-/** `candidates` are all the apps of the input. */
-export function writeOrder(
-  start: Draft,
-  { patterns, named }: Pick<Chosen, 'patterns' | 'named'>,
-  candidates: readonly FoundApp[],
-  order: Order,
-): Draft {
+/** The state file between the steps of one order, and what it says. */
+export interface Draft extends Salvaged {
+  readonly file: TextFile;
+}
+
+/** The index of a rule that is not yet in the file. It is above all others, as the rule will be the last. */
+const UNWRITTEN = Number.POSITIVE_INFINITY;
+
+export function draftOf(file: TextFile): Draft {
+  return { ...salvageState(file), file };
+}
+
+export function writeOrder(start: Draft, chosen: Chosen, order: Order): Draft {
   // Patterns come first, so that each name's rule is worked out with them in view.
   let draft = start;
-  for (const pattern of patterns) {
+  for (const pattern of chosen.patterns) {
     const written = writePattern(draft, pattern, order);
     const yielding = isPlain(order) ? pattern.apps.filter((app) => givesWay(written.state, app, order)) : [];
-    draft = writeNamed(written, yielding, candidates, { state: order.state, now: order.now });
+    draft = writeNamed(written, { ...chosen, named: yielding }, { state: order.state, now: order.now });
   }
-  return writeNamed(draft, named, candidates, order);
+  return writeNamed(draft, chosen, order);
 }
 
 /** Whether an order for many apps also edits this app's own rule. It does if that rule would beat it, and gives no reason. */
@@ -51,52 +48,24 @@ function givesWay(state: DesiredState, app: FoundApp, order: Order): boolean {
   return own.some(isInTheWay) && !courseOf(state, own, app, order.now).some(({ wish }) => isFirm(wish));
 }
 
-/** Each app gets a rule of its own. */
-function writeNamed(
-  draft: Draft,
-  apps: readonly FoundApp[],
-  candidates: readonly FoundApp[],
-  order: Order,
-): Draft {
+/** Each named app gets a rule of its own. */
+function writeNamed(draft: Draft, { named: apps, candidates }: Chosen, order: Order): Draft {
   if (apps.length === 0) return draft;
   const namesakesOf = (app: FoundApp): FoundApp[] => candidates.filter(({ name }) => name === app.name);
-  const { file, state } = separateKinds(draft, apps, namesakesOf);
+  // An app's own rule may also be for a namesake of another kind, which the order isn't for.
+  const shared = apps.flatMap((app) => {
+    const own = ownRuleOf(app, namesakesOf(app), draft.state);
+    return namesakesOf(app).some((other) => other.kind !== app.kind && own.matches(other)) ? own : [];
+  });
+  const { file, state } = splitByKind(draft, shared, (kinds) => kinds.map((kind) => [kind]));
 
   const edits = apps.map((app) => {
     const own = ownRuleOf(app, namesakesOf(app), state);
-    const hold = holdOf(state, matchingRules(state, app), app.kind);
-    // A stop only ends a forced start of an absent app.
-    const changes =
-      hold?.state === 'absent' && order.state === 'stopped'
-        ? { override: overrideField(own.overrides.filter((each) => each.state === 'absent')) }
-        : changesFor(state, own, [app], { ...order, reason: reasonUnder(hold, order) });
+    const changes = changesForNamed(state, own, app, order);
     if (own.index === UNWRITTEN && saysSomething(withFields({}, changes))) refuseSecondRule(state, own, app);
     return { own, changes };
   });
   return save(file, edits);
-}
-
-/** A further stop adds to a hold's reason, and never replaces it. */
-function reasonUnder(hold: Wish | undefined, { state, reason }: Order): string | undefined {
-  if (state === 'running' || !hold?.reason) return reason;
-  // The order removes the override that has the reason.
-  if (!reason) return hold.override && hold.reason;
-  if (reason.includes(hold.reason)) return reason;
-  return hold.reason.includes(reason) ? hold.reason : `${hold.reason}; ${reason}`;
-}
-
-/** Splits each app's own rule, if that is also for a namesake of another kind. */
-function separateKinds(
-  draft: Draft,
-  apps: readonly FoundApp[],
-  namesakesOf: (app: FoundApp) => readonly FoundApp[],
-): Draft {
-  const shared = apps.flatMap((app) => {
-    const namesakes = namesakesOf(app);
-    const own = ownRuleOf(app, namesakes, draft.state);
-    return namesakes.filter((other) => other.kind !== app.kind && own.matches(other)).map(() => own);
-  });
-  return splitByKind(draft, shared, (kinds) => kinds.map((kind) => [kind]));
 }
 
 /** All the apps get one rule, unless their kinds have one each. A new one is the last and strongest pattern. */
@@ -139,36 +108,10 @@ function outranked(state: DesiredState, isOwn: (rule: Rule) => boolean, apps: re
   const lastRival = apps
     .flatMap((app) => matchingRules(state, app))
     .filter((rule) => !isExact(rule) && !isOwn(rule) && (rule.state ?? rule.schedule ?? rule.overrides[0]))
-    .reduce((last, { index }) => Math.max(last, index), UNWRITTEN);
+    .reduce((last, { index }) => Math.max(last, index), -1);
   return state.patterns
     .filter((rule) => isOwn(rule) && rule.index < lastRival)
     .filter(({ schedule, visibility, scale, revisions }) => !(schedule ?? visibility ?? scale ?? revisions));
-}
-
-function changesFor(state: DesiredState, own: Rule, apps: readonly FoundApp[], order: Order): Changes {
-  // A stronger rule wins whatever this one says.
-  const isWeaker = (rule: Rule): boolean =>
-    isExact(own) ? rule !== own : !isExact(rule) && (own.index === UNWRITTEN || rule.index < own.index);
-  const beneath = apps.map((app) => ({ app, weaker: matchingRules(state, app).filter(isWeaker) }));
-  // A stop that came with the input takes no settings from here, unless a rule here gives the state too.
-  const mustSayState = order.state === 'stopped' && STOP_SETTINGS.some((field) => order[field] !== undefined);
-  const settings = settingsFor(kindsOf(own), order);
-  const { overrides, ...stated } = editFor({
-    order: { ...order, ...settings },
-    own,
-    courses: (edit, at) =>
-      beneath.map(({ app, weaker }) => {
-        const rules = [...weaker, { ...own, ...edit }].map((rule) => (at ? ruleAt(rule, at) : rule));
-        return courseOf(state, rules, mustSayState ? { ...app, unruled: 'running' } : app, order.now);
-      }),
-  });
-  const closes = order.wake !== undefined && order.wake !== 'anyone';
-  // A plain order's settings stay in the rule, for the next stop too. A timed one's are in its override.
-  return {
-    ...stated,
-    ...(isPlain(order) && { ...(closes && { warm: undefined }), ...withFields({}, { ...settings }) }),
-    override: overrideField(overrides),
-  };
 }
 
 /** The app's strongest exact rule, unless that is also for its namesake in another namespace. */
@@ -191,4 +134,50 @@ function refuseSecondRule(state: DesiredState, { namespace }: Rule, { name, kind
   if (!first) return;
   const cause = `this rule names "${name}", but its selector leaves the app out, and there can't be two`;
   fail('duplicate-rule', cause, 'Edit the state file by hand.', first.place);
+}
+
+function unwritten(fields: Pattern['fields']): Rule {
+  return { ...fields, index: UNWRITTEN, place: {}, overrides: [], matches: () => false };
+}
+
+function save(file: TextFile, edits: readonly { own: Rule; changes: Changes }[]): Draft {
+  const added = edits
+    .filter(({ own }) => own.index === UNWRITTEN)
+    .map(({ own: { name, selector, namespace, kind }, changes }) =>
+      withFields({}, { name, selector, namespace, kind, ...changes }),
+    );
+  const changesAt = new Map(edits.map(({ own, changes }) => [own.index, changes]));
+  const changed = (fields: DataMap, index: number): DataMap => withFields(fields, changesAt.get(index) ?? {});
+  return draftOf(editRules(file, (written) => [...written.map(changed), ...added]));
+}
+
+/** Turns each of these rules into one for each group of its kinds. Together they say what it said. */
+function splitByKind(
+  draft: Draft,
+  rules: readonly Rule[],
+  groupsOf: (kinds: readonly AppKindName[]) => AppKindName[][],
+): Draft {
+  if (rules.length === 0) return draft;
+  const narrowed = (fields: DataMap, rule: Rule, kinds: readonly AppKindName[]): DataMap =>
+    withFields(fields, {
+      kind: kindField(kinds),
+      ...settingsFor(kinds, rule),
+      override: overrideField(rule.overrides.map((each) => ({ ...each, ...settingsFor(kinds, each) }))),
+    });
+  const split = (fields: DataMap, index: number): DataMap[] => {
+    const rule = rules.find((each) => each.index === index);
+    return rule ? groupsOf(kindsOf(rule)).map((kinds) => narrowed(fields, rule, kinds)) : [fields];
+  };
+  return draftOf(editRules(draft.file, (written) => written.flatMap(split)));
+}
+
+function moveLast(draft: Draft, rules: readonly Rule[]): Draft {
+  if (rules.length === 0) return draft;
+  const isMoved = (index: number): boolean => rules.some((rule) => rule.index === index);
+  return draftOf(
+    editRules(draft.file, (written) => [
+      ...written.filter((_, index) => !isMoved(index)),
+      ...written.filter((_, index) => isMoved(index)),
+    ]),
+  );
 }

@@ -94,6 +94,14 @@ describe('many apps at once', () => {
     expect([repo.rules()[1], repo.findings()]).toEqual([{ name: 'pr-1', scale: { min: 1 } }, []]);
   });
 
+  test.each(['start --all', 'start --all --for 2h'])('%s says that an app is held', (words) => {
+    const repo = withRules([{ name: 'web', state: 'stopped', reason: 'INC-42' }]);
+    expect(repo.run(words).lines.slice(0, 2)).toEqual([
+      'web: still stopped',
+      '  The rule "web" on line 8 decides (INC-42). It is held. Only "kpark start web" with no time lifts that.',
+    ]);
+  });
+
   test('start --all leaves an absent app and an explained stop', () => {
     const repo = withRules([{ name: 'web', state: 'absent' }]);
     repo.run('stop pr-1 --reason Leak');

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { attempt, Failure, isError } from '../../src/base/diagnostics/diagnostic.js';
+import { overdueTicks } from '../../src/state/calendar/due.js';
 import { stateAt } from '../../src/state/calendar/forecast.js';
-import { overdueTicks } from '../../src/state/calendar/overdue.js';
 import { formatTime } from '../../src/state/calendar/time.js';
 import { describeRule } from '../../src/state/rules/rule.js';
 import { wishFor } from '../../src/state/rules/wish.js';

@@ -26,7 +26,7 @@ import { isModelKind } from '../../kinds/kserve/model.js';
 import { judgeApps } from '../../repo/list.js';
 import { isRendered } from '../../repo/target.js';
 import { isInstalledChart } from '../../repo/unseen.js';
-import { overdueTicks } from '../../state/calendar/overdue.js';
+import { overdueTicks } from '../../state/calendar/due.js';
 import type { AppKindName } from '../../state/types.js';
 import { openRepository } from '../flags.js';
 import { EXIT, type Format, note, print, printDiagnostics, printReport } from '../output.js';

@@ -13,12 +13,11 @@ export async function stateFileFor(
   if (state !== undefined || !wait || names.length === 0) return state;
   const repository = new Repository(['.'], { namespace, namespaceChooses: true });
   if (repository.targets().every(({ stateFile }) => stateFile.found === 'new')) return undefined;
-  const outputs = await repository.outputs().switchable();
 
   const files = new Set<string>();
   for (const name of names) {
     const choice = { names: [checkName('Service', name)], namespace, kinds };
-    const located = await locateApps(repository, outputs, choice, false).catch(asValue);
+    const located = await locateApps(repository, choice).catch(asValue);
     const errors = located instanceof Failure ? located.diagnostics.filter(isError) : [];
     const doubt = errors.find(({ code }) => code !== 'unknown-app');
     if (doubt) refuse(doubt.message);

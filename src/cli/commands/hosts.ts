@@ -1,4 +1,4 @@
-// The commands that a host runs, and no person. Each action loads its own code, which the others don't pay for.
+// The commands that a host runs. Every command pays for this file's imports, so each action loads its own.
 import { fail } from '../../base/diagnostics/diagnostic.js';
 import { readTextFile, STDIN } from '../../disk/read/text-file.js';
 import type { Command } from '../command.js';

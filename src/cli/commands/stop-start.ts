@@ -85,7 +85,7 @@ function parseWarm(text: string): number {
 async function run(names: string[], state: Order['state'], flags: Flags): Promise<void> {
   const [order, choice] = [readOrder(state, flags), readChoice(names, flags)];
   const repository = openRepository(flags.path ?? [], flags, { namespaceChooses: true }).withGlobbedFolders();
-  const { files, warnings } = await editStateFiles(repository, choice, order, flags.path !== undefined);
+  const { files, warnings } = await editStateFiles(repository, choice, order);
   if (!flags.dryRun) await saveSwitches(files);
 
   const ofSwitches = files.flatMap(({ diagnostics }) => diagnostics);
@@ -122,7 +122,8 @@ export function readChoice(names: readonly string[], flags: Flags): Choice {
   if (selector !== undefined && !names.every(isGlob)) {
     fail('bad-usage', "-l narrows a glob, but can't be used with a name", 'Leave out one or the other.');
   }
-  return { names: all ? ['*'] : names, selector, kinds, namespace: flags.namespace || undefined };
+  const namespace = flags.namespace || undefined;
+  return { names: all ? ['*'] : names, selector, kinds, namespace, arePathsNamed: flags.path !== undefined };
 }
 
 function closingLine({ edit, outputs, needsRender }: EditedStateFile, isDryRun = false): string {

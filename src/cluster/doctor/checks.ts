@@ -11,7 +11,7 @@ import {
   SPELLINGS,
 } from '../../base/knative/names.js';
 import { type DataMap, mapAt, textAt } from '../../base/values.js';
-import { overdueTicks } from '../../state/calendar/overdue.js';
+import { overdueTicks } from '../../state/calendar/due.js';
 import type { Instant } from '../../state/calendar/time.js';
 import type { DesiredState } from '../../state/types.js';
 import { hasFlagOn, installsHere, operatorLag } from './operator.js';

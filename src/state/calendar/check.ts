@@ -1,15 +1,11 @@
 // What the schema can't check of a rule's schedule and override.
 
-import { fail, type Place } from '../../base/diagnostics/diagnostic.js';
+import { fail } from '../../base/diagnostics/diagnostic.js';
 import { memoized } from '../../base/memo.js';
-import type { Path } from '../../base/values.js';
-import type { Override, Schedule } from '../types.js';
+import type { Override, PlaceOf, Schedule } from '../types.js';
 import { cronFault } from './cron.js';
-import { expressionsOf } from './schedule.js';
-import { skipFault } from './skip.js';
-import { parseTime } from './time.js';
-
-type PlaceOf = (...path: Path) => Place;
+import { datesOf, expressionsOf } from './schedule.js';
+import { isDate, parseTime } from './time.js';
 
 const SHORT_IANA_NAME = /^(?:UTC|UCT|GMT|[CEMW]ET|[EHM]ST|PRC|RO[CK])$/i;
 
@@ -45,6 +41,15 @@ export function checkOverride({ from, until }: Override, placeOf: PlaceOf): void
   if (until !== undefined && parseTime(until, placeOf('until')) <= begins) {
     fail('bad-time', 'the override ends before it begins', 'Put "until" after "from".', placeOf('until'));
   }
+}
+
+/** What is wrong with an entry of `skip`, as the rest of a sentence about it. */
+function skipFault(entry: string): string | undefined {
+  const dates = datesOf(entry);
+  if (dates.length > 2 || !dates.every(isDate)) return 'is neither a date nor a range of dates';
+  const [first = '', last = first] = dates;
+  if (first < '2000' || last >= '3000') return 'is not within the years 2000 to 2999';
+  return last < first ? 'ends before it begins' : undefined;
 }
 
 const isTimeZone = memoized((timeZone: string): boolean => {

@@ -2,7 +2,7 @@
 import { resolve } from '../rules/wish.js';
 import type { AppKindName, AppState, DesiredState, Rule, Schedule, Wish } from '../types.js';
 import { overridesAt, timesOf } from './due.js';
-import type { Instant } from './time.js';
+import { type Instant, NEVER } from './time.js';
 
 /** A stretch of time in which no override begins or ends. */
 export interface Stretch {
@@ -32,7 +32,7 @@ export function courseOf(
     const wish = resolve(state, ticked, kind);
     return {
       from,
-      until: beginnings[index + 1] ?? Number.POSITIVE_INFINITY,
+      until: beginnings[index + 1] ?? NEVER,
       wish,
       state: wish.state ?? unruled,
       schedule: wish.override ? undefined : wish.schedule,

@@ -1,7 +1,7 @@
 // croner finds the firings. It reads steps and stars unlike a Kubernetes CronJob, so it is given plain lists.
 import { Cron } from 'croner';
 import { memoized } from '../../base/memo.js';
-import type { Instant } from './time.js';
+import { type Instant, NEVER } from './time.js';
 
 interface Field {
   readonly min: number;
@@ -28,13 +28,15 @@ const SECOND = 1000;
 const ANY_DATE = Date.UTC(2024, 0, 1);
 
 // Many apps share a schedule, and parsing an expression takes longer than searching it.
-const parsed = new Map<string, Cron>();
+const cronsIn = memoized((timezone: string) =>
+  memoized((expression: string) => new Cron(asPlainLists(expression), { timezone })),
+);
 // A tick asks about the same moment for each of those apps.
 const latestAnswers = new Map<Cron, { at: Instant; firing: Instant }>();
 
 /** The last firing at or before `at`, or minus infinity. */
 export function lastFiring(expression: string, timeZone: string, at: Instant): Instant {
-  const cron = cronOf(expression, timeZone);
+  const cron = cronsIn(timeZone)(expression);
   const known = latestAnswers.get(cron);
   if (known?.at === at) return known.firing;
   // croner looks strictly before the second that it is given.
@@ -46,7 +48,7 @@ export function lastFiring(expression: string, timeZone: string, at: Instant): I
 
 /** The first firing after `at`, or infinity. */
 export function nextFiring(expression: string, timeZone: string, at: Instant): Instant {
-  return cronOf(expression, timeZone).nextRun(new Date(at))?.getTime() ?? Number.POSITIVE_INFINITY;
+  return cronsIn(timeZone)(expression).nextRun(new Date(at))?.getTime() ?? NEVER;
 }
 
 /** What is wrong with an expression, as the rest of a sentence about it. */
@@ -63,13 +65,6 @@ export const cronFault = memoized((expression: string): string | undefined => {
     return `is not a cron expression (${(thrown as Error).message.replace('CronPattern: ', '')})`;
   }
 });
-
-function cronOf(expression: string, timezone: string): Cron {
-  const key = `${timezone} ${expression}`;
-  const cron = parsed.get(key) ?? new Cron(asPlainLists(expression), { timezone });
-  parsed.set(key, cron);
-  return cron;
-}
 
 function asPlainLists(expression: string): string {
   if (expression.startsWith('@')) return expression;

@@ -1,16 +1,18 @@
 // What time does to one rule. A tick, a forecast and the check for late ticks all go by this.
+import { type Diagnostic, warning } from '../../base/diagnostics/diagnostic.js';
 import { describeRule } from '../rules/rule.js';
-import type { Override, Rule } from '../types.js';
+import type { DesiredState, Override, Rule } from '../types.js';
 import { lastFlip, scheduledState } from './schedule.js';
-import { type Instant, parseTime } from './time.js';
+import { formatTime, type Instant, NEVER, parseTime } from './time.js';
 
-export interface DueChange {
+interface DueChange {
   /** What a tick does, in the imperative, as in "Stop web on schedule". */
   readonly phrase: string;
   readonly since: Instant;
 }
 
-const NEVER = Number.POSITIVE_INFINITY;
+// Scheduled jobs run late at times.
+const GRACE = 3_600_000;
 
 export function dueChanges(rule: Rule, now: Instant): DueChange[] {
   const { state, schedule, overrides } = rule;
@@ -22,9 +24,25 @@ export function dueChanges(rule: Rule, now: Instant): DueChange[] {
   );
   if (schedule && scheduledState(schedule, now) !== state) {
     const verb = scheduledState(schedule, now) === 'stopped' ? 'Stop' : 'Start';
-    changes.unshift({ phrase: `${verb} ${apps} on schedule`, since: lastFlip(schedule, now) ?? now });
+    const flip = lastFlip(schedule, now);
+    changes.unshift({ phrase: `${verb} ${apps} on schedule`, since: Number.isFinite(flip) ? flip : now });
   }
   return changes.filter(({ since }) => since <= now);
+}
+
+/** A warning for each change that a tick should have made more than an hour ago. */
+export function overdueTicks(state: DesiredState, now: Instant): Diagnostic[] {
+  return state.rules
+    .flatMap((rule) => dueChanges(rule, now).map((change) => ({ rule, ...change })))
+    .filter(({ since }) => now - since > GRACE)
+    .map(({ rule, phrase, since }) =>
+      warning(
+        'overdue-tick',
+        `a tick has been due since ${formatTime(since)}: ${phrase}`,
+        'Pull the latest state file. If that is the one, mend the job that runs "kpark tick" and commits.',
+        rule.place,
+      ),
+    );
 }
 
 /** The rule as a tick at `now` leaves it. */

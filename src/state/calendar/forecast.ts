@@ -3,42 +3,45 @@ import { inForce, matchingRules, resolve } from '../rules/wish.js';
 import type { AppIdentity, AppState, DesiredState, Override, Rule } from '../types.js';
 import { begun, ruleAt, timesOf } from './due.js';
 import { nextFlip } from './schedule.js';
-import { formatTime, type Instant } from './time.js';
+import { formatTime, type Instant, NEVER } from './time.js';
 
-export interface NextChange {
+/** A next change, as reports show it. */
+export interface Upcoming {
   readonly state: AppState;
-  readonly at: Instant;
+  readonly at: string;
+  /** Whether it only waits for a tick. */
+  readonly due: boolean;
 }
 
 /** The state as a tick at that time would leave it. Findings still point at today's file. */
 export function stateAt(state: DesiredState, at: Instant): DesiredState {
-  return withRules(
-    state,
-    state.rules.map((rule) => ruleAt(rule, at)),
-  );
+  const ticked = state.rules.map((rule) => ruleAt(rule, at));
+  return withRules(state, ticked);
 }
 
 /** What `tick` will next do to an app. A change that is already due is at `now`. */
-export function nextChange(
+export function upcomingFor(
   state: DesiredState,
-  app: AppIdentity,
-  unruled: AppState,
+  app: AppIdentity & { unruled: AppState },
   now: Instant,
-): NextChange | undefined {
+): Upcoming | null {
   const rules = matchingRules(state, app);
-  const present = resolve(state, rules, app.kind).state ?? unruled;
+  const present = resolve(state, rules, app.kind).state ?? app.unruled;
   const boundaries = rules.flatMap(timesOf);
 
   // Each round passes the beginning or end of an override, or a flip of the schedule, which ends the search.
-  for (let at = now; Number.isFinite(at); ) {
-    const instant = at;
-    const ticked = rules.map((rule) => ruleAt(rule, instant));
-    const { state: then = unruled, override, schedule } = resolve(state, ticked, app.kind);
-    if (then !== present) return { state: then, at };
-    const flip = schedule && !override ? nextFlip(schedule, at) : undefined;
-    at = Math.min(flip ?? Number.POSITIVE_INFINITY, ...boundaries.filter((time) => time > instant));
+  for (let at = now; at !== NEVER; ) {
+    const ticked = rules.map((rule) => ruleAt(rule, at));
+    const { state: then = app.unruled, override, schedule } = resolve(state, ticked, app.kind);
+    if (then !== present) return { state: then, at: formatTime(at), due: at === now };
+    const flip = schedule && !override ? nextFlip(schedule, at) : NEVER;
+    at = Math.min(flip, ...boundaries.filter((time) => time > at));
   }
-  return undefined;
+  return null;
+}
+
+export function describeUpcoming({ state, at, due }: Upcoming): string {
+  return `${state} at ${due ? 'the next tick' : at}`;
 }
 
 /** What the passing of time can make of one rule's overrides. */
@@ -79,25 +82,4 @@ export function futureStates(state: DesiredState): DesiredState[] {
 
 function fingerprint(rules: readonly Rule[]): string {
   return JSON.stringify(rules.map((rule) => [rule.state, inForce(rule)]));
-}
-
-/** A next change, as reports show it. */
-export interface Upcoming {
-  readonly state: AppState;
-  readonly at: string;
-  /** Whether it only waits for a tick. */
-  readonly due: boolean;
-}
-
-export function upcomingFor(
-  state: DesiredState,
-  app: AppIdentity & { unruled: AppState },
-  now: Instant,
-): Upcoming | null {
-  const next = nextChange(state, app, app.unruled, now);
-  return next ? { state: next.state, at: formatTime(next.at), due: next.at === now } : null;
-}
-
-export function describeUpcoming({ state, at, due }: Upcoming): string {
-  return `${state} at ${due ? 'the next tick' : at}`;
 }

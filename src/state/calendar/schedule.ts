@@ -1,46 +1,56 @@
+import { CronDate } from 'croner';
+import { memoized } from '../../base/memo.js';
 import type { Schedule } from '../types.js';
 import { lastFiring, nextFiring } from './cron.js';
-import { type DateRange, skippedSpan } from './skip.js';
-import type { Instant } from './time.js';
+import { type Instant, NEVER } from './time.js';
 
-export type ScheduledState = 'running' | 'stopped';
+/** From the first instant of a day up to the first of a later one. */
+interface DateRange {
+  readonly from: Instant;
+  readonly to: Instant;
+}
 
 // A stop that fires together with a start has no effect. After this many in a row, assume that all do.
 const MOST_COINCIDENCES = 1000;
-
-const spansOf = new WeakMap<Schedule, readonly DateRange[]>();
+const DAY = 86_400_000;
 
 /** The state of whichever expression fired last. If a start and a stop fired at once, the app runs. */
-export function scheduledState(schedule: Schedule, now: Instant): ScheduledState {
+export function scheduledState(schedule: Schedule, now: Instant): 'running' | 'stopped' {
   return lastStop(schedule, now) > lastStart(schedule, now) ? 'stopped' : 'running';
 }
 
 /** When the schedule next leaves the state that it has at `now`. */
-export function nextFlip(schedule: Schedule, now: Instant): Instant | undefined {
-  if (scheduledState(schedule, now) === 'stopped') return finite(nextStart(schedule, now));
+export function nextFlip(schedule: Schedule, now: Instant): Instant {
+  if (scheduledState(schedule, now) === 'stopped') return nextStart(schedule, now);
   let stop = nextStop(schedule, now);
-  for (let tries = 0; stop !== undefined && tries < MOST_COINCIDENCES; tries++) {
+  for (let tries = 0; stop !== NEVER && tries < MOST_COINCIDENCES; tries++) {
     if (lastStart(schedule, stop) < stop) return stop;
     stop = nextStop(schedule, stop);
   }
-  return undefined;
+  return NEVER;
 }
 
 /** When the schedule entered the state that it has at `now`. Without a start, that is its last stop. */
-export function lastFlip(schedule: Schedule, now: Instant): Instant | undefined {
-  const [earlier, later] = [lastStart(schedule, now), lastStop(schedule, now)].sort((a, b) => a - b);
-  if (earlier === undefined || earlier === later || !Number.isFinite(earlier)) return finite(later);
+export function lastFlip(schedule: Schedule, now: Instant): Instant {
+  const firings = [lastStart(schedule, now), lastStop(schedule, now)];
+  const [earlier, later] = [Math.min(...firings), Math.max(...firings)];
+  if (earlier === later || !Number.isFinite(earlier)) return later;
   return scheduledState(schedule, earlier) === scheduledState(schedule, now)
     ? earlier
     : nextFlip(schedule, earlier);
 }
 
-export function nextStop({ stop, timeZone }: Schedule, now: Instant): Instant | undefined {
-  return finite(Math.min(...expressionsOf(stop).map((each) => nextFiring(each, timeZone, now))));
+export function nextStop({ stop, timeZone }: Schedule, now: Instant): Instant {
+  return Math.min(...expressionsOf(stop).map((each) => nextFiring(each, timeZone, now)));
 }
 
 export function expressionsOf(field: Schedule['start']): readonly string[] {
   return typeof field === 'string' ? [field] : (field ?? []);
+}
+
+/** Of an entry of `skip`. */
+export function datesOf(entry: string): string[] {
+  return entry.split('..').map((date) => date.trim());
 }
 
 function lastStop({ stop, timeZone }: Schedule, now: Instant): Instant {
@@ -68,12 +78,13 @@ function nextStart(schedule: Schedule, now: Instant): Instant {
 }
 
 function skippedAround(schedule: Schedule, at: Instant): DateRange | undefined {
-  const { skip = [], timeZone } = schedule;
-  const spans = spansOf.get(schedule) ?? skip.map((entry) => skippedSpan(entry, timeZone));
-  spansOf.set(schedule, spans);
-  return spans.find(({ from, to }) => from <= at && at < to);
+  return skippedRanges(schedule).find(({ from, to }) => from <= at && at < to);
 }
 
-function finite(instant: Instant | undefined): Instant | undefined {
-  return Number.isFinite(instant) ? instant : undefined;
-}
+const skippedRanges = memoized(({ skip = [], timeZone }: Schedule): DateRange[] => {
+  const midnightOf = (date = ''): Instant => new CronDate(`${date}T00:00:00`, timeZone).getTime();
+  return skip.map(datesOf).map(([first = '', last = first]) => {
+    const dayAfter = new Date(Date.parse(last) + DAY).toISOString().split('T')[0];
+    return { from: midnightOf(first), to: midnightOf(dayAfter) };
+  });
+});

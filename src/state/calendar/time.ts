@@ -2,6 +2,8 @@ import { fail, type Place } from '../../base/diagnostics/diagnostic.js';
 
 /** Milliseconds since 1970. */
 export type Instant = number;
+/** The time of what doesn't come. */
+export const NEVER: Instant = Number.POSITIVE_INFINITY;
 
 const TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)$/;
 const UNIT_MS: Record<string, number> = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };

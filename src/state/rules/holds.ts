@@ -1,13 +1,13 @@
-import type { AppKindName, DesiredState, Rule, Wish } from '../types.js';
+import type { AppIdentity, DesiredState, Rule, Wish } from '../types.js';
 import { isExact } from './ranking.js';
-import { isFirm, resolve } from './wish.js';
+import { isFirm, matchingRules, resolve } from './wish.js';
 
 /**
  * An app is held if its own rule stops it with a reason and no end, or says `absent`. This is the wish that
- * holds it. `rules` are all that match it.
+ * holds it.
  */
-export function holdOf(state: DesiredState, rules: readonly Rule[], kind: AppKindName): Wish | undefined {
-  const wish = resolve(state, rules.filter(isExact).map(lasting), kind);
+export function holdOf(state: DesiredState, app: AppIdentity): Wish | undefined {
+  const wish = resolve(state, matchingRules(state, app).filter(isExact).map(lasting), app.kind);
   return isFirm(wish) && staysDown(wish) ? wish : undefined;
 }
 

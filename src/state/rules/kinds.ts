@@ -1,5 +1,5 @@
 import { fail, type Place } from '../../base/diagnostics/diagnostic.js';
-import type { AppKindName, Rule, RuleFields, Settings, Wake } from '../types.js';
+import type { AppKindName, Rule, RuleFields, Settings, StopSettings, Wake } from '../types.js';
 
 type Field = keyof Settings | 'override';
 
@@ -36,14 +36,21 @@ export function hasSettings(rule: Rule): boolean {
 }
 
 /** What `wake` comes to for these kinds. A model has no stop that only the cluster can wake. */
-export function wakeFor(kinds: readonly AppKindName[], wake: Wake | undefined): Wake | undefined {
+function wakeFor(kinds: readonly AppKindName[], wake: Wake | undefined): Wake | undefined {
   const hasPrivateStop = kinds.includes('Service') || kinds.includes('HelmRelease');
   return wake === 'in-cluster' && !hasPrivateStop ? 'never' : wake;
 }
 
 /** The fields that mean nothing for any of these kinds. */
-export function unusedFields(kinds: readonly AppKindName[]): Field[] {
+function unusedFields(kinds: readonly AppKindName[]): Field[] {
   return FIELDS.Service.filter((field) => !kinds.some((kind) => takesField(kind, field)));
+}
+
+/** What these kinds make of the settings of a stop. Each field that they don't take, of a stop or not, is undefined. */
+export function settingsFor(kinds: readonly AppKindName[], given: StopSettings): StopSettings {
+  const { domainMappings, wake, warm, events } = given;
+  const unused = Object.fromEntries(unusedFields(kinds).map((field) => [field, undefined]));
+  return { domainMappings, wake: wakeFor(kinds, wake), warm, events, ...unused };
 }
 
 /** Refuses a field that means nothing for any of the rule's kinds. */

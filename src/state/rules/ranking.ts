@@ -1,12 +1,9 @@
 // Which rules are exact and which are patterns, and how they are looked up.
 import { type Diagnostic, error } from '../../base/diagnostics/diagnostic.js';
+import { groupBy } from '../../base/values.js';
 import type { DesiredState, Rule, RuleFields } from '../types.js';
 import { isGlob } from './glob.js';
 import { kindsOf } from './kinds.js';
-
-function exactKey(name: string, namespace = '', kind?: RuleFields['kind']): string {
-  return `${kindsOf({ kind })}/${namespace}/${name}`;
-}
 
 /** Whether the rule names one app. Any other is a pattern, and weaker. */
 export function isExact<R extends RuleFields>(rule: R): rule is R & { readonly name: string } {
@@ -21,15 +18,13 @@ export function indexRules(
   rules: readonly Rule[],
 ): Pick<DesiredState, 'rules' | 'patterns' | 'exact' | 'named'> {
   const exact = rules.filter(isExact);
-  const named = new Map<string, Rule[]>();
-  for (const rule of exact.toSorted((a, b) => strength(a) - strength(b))) {
-    named.set(rule.name, [...(named.get(rule.name) ?? []), rule]);
-  }
+  const keyOf = ({ kind, namespace = '', name }: Rule): string => `${kindsOf({ kind })}/${namespace}/${name}`;
+  const weakestFirst = exact.toSorted((a, b) => strength(a) - strength(b));
   return {
     rules,
     patterns: rules.filter((rule) => !isExact(rule)),
-    exact: [...new Map(exact.map((rule) => [exactKey(rule.name, rule.namespace, rule.kind), rule])).values()],
-    named,
+    exact: [...new Map(exact.map((rule) => [keyOf(rule), rule])).values()],
+    named: groupBy(weakestFirst, ({ name }) => name),
   };
 }
 

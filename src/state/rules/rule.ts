@@ -1,9 +1,8 @@
-import { fail, type Place } from '../../base/diagnostics/diagnostic.js';
+import { fail } from '../../base/diagnostics/diagnostic.js';
 import { qualifiedName } from '../../base/kube/object.js';
 import { parseSelector, selects } from '../../base/kube/selector.js';
-import type { Path } from '../../base/values.js';
 import { checkOverride, checkSchedule } from '../calendar/check.js';
-import type { AppIdentity, AppState, Override, Rule, RuleFields } from '../types.js';
+import type { AppIdentity, AppState, Override, PlaceOf, Rule, RuleFields } from '../types.js';
 import { globMatcher, isGlob } from './glob.js';
 import { checkFieldsOfKinds, DEFAULT_KIND, kindsOf } from './kinds.js';
 
@@ -12,8 +11,6 @@ const PLACEHOLDER = /\$\{[^}]+\}|\$\([^)]+\)|\$\w+/g;
 const WILDCARD = /[*?]|\[[!^]?[a-z\d.-]+\]/g;
 const LABEL = /^[a-z\d](?:[a-z\d-]*[a-z\d])?$/;
 const LONGEST_LABEL = 63;
-
-type PlaceOf = (...path: Path) => Place;
 
 /** Checks what the schema can't, and prepares the rule for matching. */
 export function buildRule(written: RuleFields, index: number, placeOf: PlaceOf): Rule {
@@ -85,7 +82,7 @@ function matcher({ kind, name, selector }: RuleFields, placeOf: PlaceOf): Rule['
 }
 
 /** Refuses a name or a namespace that nothing can have, since its rule would silently match nothing. */
-function checkNames(rule: RuleFields, placeOf: (field: 'name' | 'namespace') => Place): void {
+function checkNames(rule: RuleFields, placeOf: PlaceOf): void {
   const { name, namespace } = rule;
   const mayHaveDots = kindsOf(rule).some((kind) => kind !== 'Service');
   if (name !== undefined && !(mayHaveDots ? name.split('.') : [name]).every(canBeLabel)) {

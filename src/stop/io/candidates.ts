@@ -4,25 +4,23 @@ import { memoized } from '../../base/memo.js';
 import type { Contents } from '../../repo/contents.js';
 import type { Repository } from '../../repo/repository.js';
 import type { Target } from '../../repo/target.js';
-import { appsFoundIn, type FoundApp } from '../choose.js';
-import type { Manifests } from '../obey.js';
+import { appsFoundIn, type FoundApp, type Manifests } from '../choose.js';
 
 export interface Searched {
+  readonly repository: Repository;
   readonly built: readonly Contents[];
-  readonly unbuilt: readonly { readonly target: Target; readonly failure: Failure }[];
+  readonly unbuilt: ReadonlyMap<Target, Failure>;
 }
 
 /** Builds those of the targets that may hold apps. */
 export async function buildAll(repository: Repository, all: readonly Target[]): Promise<Searched> {
   const targets = all.filter(({ mayHoldApps }) => mayHoldApps());
   const results = await repository.sideBySide(targets, repository.contentsOf);
-  return {
-    built: results.flatMap((result) => (result instanceof Failure ? [] : result)),
-    unbuilt: targets.flatMap((target, index) => {
-      const failure = results[index];
-      return failure instanceof Failure ? { target, failure } : [];
-    }),
-  };
+  const built = results.flatMap((result) => (result instanceof Failure ? [] : result));
+  const unbuilt = new Map<Target, Failure>();
+  for (const [index, target] of targets.entries())
+    if (results[index] instanceof Failure) unbuilt.set(target, results[index]);
+  return { repository, built, unbuilt };
 }
 
 export function manifestsOf({ target, inventory, namespace, chart }: Contents): Manifests {
@@ -36,5 +34,5 @@ export function manifestsOf({ target, inventory, namespace, chart }: Contents): 
 }
 
 export const candidatesOf = memoized((contents: Contents): FoundApp[] =>
-  appsFoundIn(contents.inventory, contents.stateFile.state, manifestsOf(contents)),
+  appsFoundIn(manifestsOf(contents), contents.stateFile.state),
 );

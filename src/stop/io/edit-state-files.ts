@@ -10,7 +10,6 @@ import {
 } from '../../base/diagnostics/diagnostic.js';
 import { groupBy } from '../../base/values.js';
 import { isInside } from '../../disk/paths.js';
-import type { StateEdit } from '../../disk/write/state-files.js';
 import type { App } from '../../kinds/app.js';
 import { prepareSwitch, type Switch } from '../../output/io/switch-outputs.js';
 import { type Contents, stateFilesBelow } from '../../repo/contents.js';
@@ -18,40 +17,32 @@ import { unrenderedTargets } from '../../repo/passed-over.js';
 import type { Repository } from '../../repo/repository.js';
 import { unseenByAppliers, unseenByOverlays } from '../../repo/unseen.js';
 import type { AppIdentity } from '../../state/types.js';
-import { type Obeyed, obey } from '../obey.js';
+import { obey } from '../obey.js';
 import type { Choice, Order } from '../order.js';
 import { manifestsOf } from './candidates.js';
-import { type ChosenInFile, locateApps } from './locate-apps.js';
+import { type ChosenInFile, type LocatedApps, locateApps } from './locate-apps.js';
 import { checkSpillover } from './spillover.js';
 
 export interface EditedStateFile extends Switch {
   readonly lines: readonly string[];
   /** Whether a chosen app is in no output that the switch reaches. */
   readonly needsRender: boolean;
+  readonly warnings: readonly Diagnostic[];
 }
 
-type Edited = StateEdit & Omit<Obeyed, 'stateFile'>;
-
-/** `arePathsNamed` is false where they default to the current folder. */
 export async function editStateFiles(
   sources: Repository,
   choice: Choice,
   order: Order,
-  arePathsNamed: boolean,
 ): Promise<{ files: EditedStateFile[]; warnings: Diagnostic[] }> {
-  const outputs = await sources.outputs().switchable();
-  const { repository, byStateFile, warnings } = await locateApps(sources, outputs, choice, arePathsNamed);
-  const holders = new Set(byStateFile.flatMap((each) => each.holders.map(({ target }) => target.folder)));
-  const edits: Edited[] = [];
-  for (const chosen of byStateFile) edits.push(await editOne(repository, chosen, order, holders));
+  const located = await locateApps(sources, choice);
+  const files: EditedStateFile[] = [];
+  for (const chosen of located.byStateFile) files.push(await editOne(chosen, located, order));
 
-  const files = edits.map(({ apps, mayLift, lines, before, text }) => {
-    const switched = prepareSwitch({ before, text }, outputs.byStateFile, isAmong(mayLift));
-    const needsRender = !apps.every(isAmong(switched.outputs.flatMap((output) => output.apps)));
-    return { ...switched, lines, needsRender };
-  });
+  const outputs = await sources.outputs().switchable();
   const aboutOutputs = [...outputs.errors.map((found) => asWarning(found)), ...outputs.warnings];
-  return { files, warnings: [...warnings, ...edits.flatMap((each) => each.warnings), ...aboutOutputs] };
+  const aboutFiles = files.flatMap(({ warnings }) => warnings);
+  return { files, warnings: [...located.warnings, ...aboutFiles, ...aboutOutputs] };
 }
 
 /** An output may have been rendered with a namespace that the order wasn't given, or the other way round. */
@@ -63,16 +54,12 @@ function isAmong(apps: readonly AppIdentity[]): (app: AppIdentity) => boolean {
     );
 }
 
-async function editOne(
-  repository: Repository,
-  chosen: ChosenInFile,
-  order: Order,
-  allHolders: ReadonlySet<string>,
-): Promise<Edited> {
+async function editOne(chosen: ChosenInFile, located: LocatedApps, order: Order): Promise<EditedStateFile> {
+  const { repository } = located;
   const { holders, choice } = chosen;
   const [{ target }, before] = [holders[0], holders[0].stateFile.file];
-  const { stateFile: edited, ...obeyed } = obey(holders.map(manifestsOf), before, choice, order);
-  const { apps } = obeyed;
+  const obeyed = obey(holders.map(manifestsOf), before, choice, order);
+  const { stateFile: edited, apps, lines } = obeyed;
   if (before.text === '' && edited.text !== '') await repository.outputs().refuseReplacing(before.path);
 
   // With --state, the user has said which file is meant.
@@ -83,9 +70,7 @@ async function editOne(
   if (order.state === 'stopped' && unseen.length > 0) throw new Failure(unseen.map(asRefusal));
   if (isChosenForUser && target.shape === 'given') refuseOtherStateFile(apps, holders[0]);
   const mayReachOthers = isChosenForUser && edited.text !== before.text;
-  const ofOthers = mayReachOthers
-    ? await checkSpillover(repository, chosen, edited, allHolders, order.now)
-    : [];
+  const ofOthers = mayReachOthers ? await checkSpillover(chosen, located, edited, order.now) : [];
 
   const ofTargets = [
     ...holders.flatMap((each) => [...each.diagnostics.map(failsRenderLater), ...guessedNames(each, apps)]),
@@ -94,7 +79,11 @@ async function editOne(
     ),
   ];
   const warnings = [...unseen, ...ofOthers, ...ofTargets, ...obeyed.warnings];
-  return { ...obeyed, before, text: edited.text, warnings };
+
+  const { byStateFile } = await repository.outputs().switchable();
+  const switched = prepareSwitch({ before, text: edited.text }, byStateFile, isAmong(obeyed.mayLift));
+  const needsRender = !apps.every(isAmong(switched.outputs.flatMap((output) => output.apps)));
+  return { ...switched, lines, needsRender, warnings };
 }
 
 /** Says so if what deploys the chosen apps of a target doesn't read its state file. */
@@ -104,16 +93,10 @@ async function unseenBy(
   apps: readonly App[],
 ): Promise<Diagnostic[]> {
   const { shape, name } = contents.target;
-  const byAppliers = await unseenByAppliers(
-    repository,
-    contents,
-    apps.map(({ place }) => place.file),
-  );
-  if (shape !== 'given')
-    return byAppliers.map((found) => ({
-      ...found,
-      hint: `${found.hint} To pass over it, add --exclude ${name}.`,
-    }));
+  const files = apps.map(({ place }) => place.file);
+  const byAppliers = await unseenByAppliers(repository, contents, files);
+  const wayRound = `To pass over it, add --exclude ${name}.`;
+  if (shape !== 'given') return byAppliers.map((found) => ({ ...found, hint: `${found.hint} ${wayRound}` }));
   // Only a folder that the user gives can be a base, since a search passes over those.
   const isOutput = contents.inputs.some(({ origin }) => origin === 'output');
   return [...(isOutput ? [] : unseenByOverlays(repository, contents)), ...byAppliers];

@@ -1,11 +1,24 @@
 // Which of the searched targets hold the apps that one name, glob or selector means.
-import { attempt, type Diagnostic, Failure, fail, isError } from '../../base/diagnostics/diagnostic.js';
+import { basename, dirname, resolve } from 'node:path';
+import {
+  attempt,
+  type Diagnostic,
+  error,
+  Failure,
+  fail,
+  isError,
+} from '../../base/diagnostics/diagnostic.js';
 import { listOf } from '../../base/diagnostics/wording.js';
+import { nameOf } from '../../base/kube/object.js';
+import { isInside } from '../../disk/paths.js';
+import { roughText } from '../../disk/read/text-file.js';
 import { installsChart } from '../../kinds/all.js';
+import type { Inventory } from '../../render/scan.js';
 import type { Contents } from '../../repo/contents.js';
+import { sourcesOf } from '../../repo/discover/sources.js';
 import { unbuiltTargets } from '../../repo/passed-over.js';
 import type { Repository } from '../../repo/repository.js';
-import { isRendered } from '../../repo/target.js';
+import { isRendered, type Target } from '../../repo/target.js';
 import { isInstalledChart } from '../../repo/unseen.js';
 import { isGlob } from '../../state/rules/glob.js';
 import { choose, chooses } from '../choose.js';
@@ -17,14 +30,13 @@ export function holdersOf(
   choice: Choice,
   searched: Searched,
   isPreferred: (contents: Contents) => boolean,
-  repository: Repository,
 ): Contents[] {
   const isChosen = chooses(choice);
   const all = searched.built.filter((each) => candidatesOf(each).some(isChosen));
   if (all.length === 0) refuseUnknown(choice, searched);
   const [name] = choice.names;
   if (name !== undefined && !isGlob(name))
-    return onlyHolder(name, all.some(isPreferred) ? all.filter(isPreferred) : all, repository);
+    return onlyHolder(name, all.some(isPreferred) ? all.filter(isPreferred) : all, searched.repository);
 
   const withoutNamespace = all.filter(
     (each) =>
@@ -56,21 +68,75 @@ function onlyHolder(name: string, holders: Contents[], repository: Repository): 
 
 /** The app may be in what couldn't be read, so that is reported too. */
 function refuseUnknown(choice: Choice, { built, unbuilt }: Searched): void {
-  const inventories = built.map(({ inventory }) => inventory);
-  const unknown = attempt(() => choose(choice, built.flatMap(candidatesOf), inventories));
+  const unknown = attempt(() => choose(choice, built, built.flatMap(candidatesOf)));
   if (!(unknown instanceof Failure)) return;
-  const inFull = unbuilt.filter(({ target }) => unbuilt.length === 1 || isRendered(target));
+  const isToldInFull = (target: Target): boolean => unbuilt.size === 1 || isRendered(target);
   throw new Failure([
-    ...inFull.flatMap(({ failure }) => failure.diagnostics),
-    ...notSearched(unbuilt.filter((each) => !inFull.includes(each))),
-    ...inventories.flatMap(({ diagnostics }) => diagnostics.filter(isError)),
+    ...[...unbuilt].flatMap(([target, { diagnostics }]) => (isToldInFull(target) ? diagnostics : [])),
+    ...notSearched([...unbuilt.keys()].filter((target) => !isToldInFull(target))),
+    ...built.flatMap(({ inventory }) => inventory.diagnostics.filter(isError)),
     ...unknown.diagnostics,
   ]);
 }
 
-export function notSearched(unbuilt: Searched['unbuilt']): Diagnostic[] {
-  return unbuiltTargets(
-    unbuilt.map(({ target }) => target),
-    "and so can't be searched",
+export function notSearched(targets: readonly Target[]): Diagnostic[] {
+  return unbuiltTargets(targets, "and so can't be searched");
+}
+
+/**
+ * Fails if a choice that fell to `holder` may be meant for a target that can't be read, where a search finds no app.
+ * With a typo in envs/dev, "stop web" would otherwise find only the web of envs/prod, and stop that.
+ */
+export function refuseUnreadRivals(choice: Choice, holder: Target, searched: Searched): void {
+  const { repository, built, unbuilt } = searched;
+  const refuse = (rival: Target, faults: readonly Diagnostic[]): void => {
+    if (rival === holder || !isRendered(rival)) return;
+    const cause = `this may be meant for ${rival.name}, which can't be read, rather than for ${holder.name}`;
+    const fix = `Mend ${rival.name}, or choose the other with --path ${holder.name}.`;
+    throw new Failure([...faults, error('several-targets', cause, fix)]);
+  };
+  const [name] = choice.names;
+  const isBareName = name !== undefined && !isGlob(name) && !name.includes('/') && !choice.namespace;
+  for (const [target, failure] of unbuilt) {
+    const mayHoldIt =
+      isBareName && (areEnvironments(target, holder, repository) || hasManifestOf(name, target, repository));
+    if (mayHoldIt || mayBuild(target, holder)) refuse(target, failure.diagnostics);
+  }
+  for (const { target, inventory } of built) if (isBareName && hidesApp(inventory, name)) refuse(target, []);
+}
+
+/** Whether a broken target may build the chart `holder`. A chart counts as a target while no readable state file names it. */
+function mayBuild({ stateFile }: Target, holder: Target): boolean {
+  if (holder.shape !== 'chart' || holder.stateFile.found === 'beside') return false;
+  const text = roughText(stateFile.path);
+  return text.includes('helm') && text.includes(basename(holder.folder));
+}
+
+/** Whether both may build on one base or chart, as envs/dev and envs/prod do. The rival's typo may be in its path to that base. */
+function areEnvironments(rival: Target, holder: Target, repository: Repository): boolean {
+  const isShared = (source: string): boolean =>
+    !isInside(holder.folder, source) && source !== resolve(holder.stateFile.path);
+  return (
+    holder.shape !== 'plain' &&
+    dirname(rival.folder) === dirname(holder.folder) &&
+    sourcesOf(holder, repository).some(isShared)
   );
+}
+
+function hasManifestOf(name: string, target: Target, repository: Repository): boolean {
+  const sources = sourcesOf(target, repository);
+  const holdsIt = (file: string): boolean => {
+    const found = repository.readings.inventoryOf(file);
+    if (found instanceof Failure) return false;
+    return hidesApp(found, name) || found.apps.some(({ manifest }) => nameOf(manifest.data) === name);
+  };
+  return [...repository.tree().folders.values()]
+    .flatMap(({ files }) => files)
+    .filter((file) => sources.some((source) => isInside(source, file)) && roughText(file).includes(name))
+    .filter((file) => target.shape !== 'plain' || repository.targetAround(file) === target)
+    .some(holdsIt);
+}
+
+function hidesApp({ unreadable }: Inventory, name: string): boolean {
+  return unreadable.some(({ text }) => text.split(/[^\w.-]+/).includes(name));
 }

@@ -12,7 +12,6 @@ import {
 import { groupBy } from '../../base/values.js';
 import { isFolder, isSameLocation, realLocation } from '../../disk/paths.js';
 import { sourceFolderOf } from '../../output/io/folder.js';
-import type { Switchable } from '../../output/io/outputs.js';
 import type { Contents } from '../../repo/contents.js';
 import { matching } from '../../repo/discover/exclude.js';
 import { nearestStateFile } from '../../repo/discover/state-choice.js';
@@ -24,8 +23,7 @@ import { appKey } from '../../state/rules/rule.js';
 import { choose } from '../choose.js';
 import type { Choice } from '../order.js';
 import { buildAll, candidatesOf } from './candidates.js';
-import { holdersOf, notSearched } from './holders.js';
-import { refuseUnreadRivals } from './unread-rivals.js';
+import { holdersOf, notSearched, refuseUnreadRivals } from './holders.js';
 
 /** The part of a choice that falls to one state file, and the targets that hold its apps. */
 export interface ChosenInFile {
@@ -41,13 +39,9 @@ export interface LocatedApps {
 }
 
 /** A target is read from its output where it has one, so that no fault of its sources holds up an order. */
-export async function locateApps(
-  sources: Repository,
-  { byStateFile }: Switchable,
-  choice: Choice,
-  arePathsNamed: boolean,
-): Promise<LocatedApps> {
+export async function locateApps(sources: Repository, choice: Choice): Promise<LocatedApps> {
   refuseUnmatchedExclusions(sources);
+  const { byStateFile } = await sources.outputs().switchable();
   const deployed = new Map(
     [...byStateFile].flatMap(([stateFile, outputs]) =>
       outputs.flatMap((output) => {
@@ -57,63 +51,53 @@ export async function locateApps(
       }),
     ),
   );
-  if (deployed.size === 0) return locateIn(sources, choice, arePathsNamed);
-  const located = await locateIn(sources.reopened(sources.paths, { deployed }), choice, arePathsNamed).catch(
-    asValue,
-  );
-  if (!(located instanceof Failure)) return located;
-  if (!located.diagnostics.some(({ code }) => code === 'unknown-app')) throw located;
+  if (deployed.size === 0) return locateIn(sources, choice);
+  const inOutputs = await locateIn(sources.reopened(sources.paths, { deployed }), choice).catch(asValue);
+  if (!(inOutputs instanceof Failure)) return inOutputs;
+  const isUnknown = ({ diagnostics }: Failure): boolean =>
+    diagnostics.some(({ code }) => code === 'unknown-app');
+  if (!isUnknown(inOutputs)) throw inOutputs;
   // The app may be new since the last render.
-  return locateIn(sources, choice, arePathsNamed).catch((thrown) => {
-    const { diagnostics } = asValue(thrown);
-    throw diagnostics.some(({ code }) => code === 'unknown-app') ? located : thrown;
+  return locateIn(sources, choice).catch((thrown) => {
+    throw isUnknown(asValue(thrown)) ? inOutputs : thrown;
   });
 }
 
-async function locateIn(
-  repository: Repository,
-  choice: Choice,
-  arePathsNamed: boolean,
-): Promise<LocatedApps> {
+async function locateIn(repository: Repository, choice: Choice): Promise<LocatedApps> {
   const isSearch = repository.options.state === undefined && repository.paths.every(isFolder);
   const whole = isSearch
     ? await wholeIfOneTarget(repository)
     : await repository.contentsOf(repository.asOneTarget());
   if (whole instanceof Failure) throw whole;
   // An unknown app has to fail here, while `locateApps` can still turn from the output to the sources.
-  if (whole && repository.options.deployed) choose(choice, candidatesOf(whole), [whole.inventory]);
+  if (whole && repository.options.deployed) choose(choice, [whole], candidatesOf(whole));
   if (whole) return { repository, byStateFile: [{ holders: [whole], choice }], warnings: [] };
 
   // A new state file would get a folder deployed, and an order for many apps says nothing of which should be.
   const isForMany = choice.names.every(isGlob) && (await repository.outputs().all()).length > 0;
   const isNew = ({ stateFile, folder }: Target): boolean =>
-    isForMany && stateFile.found === 'new' && !(arePathsNamed && repository.roots().includes(folder));
-  const searched = await buildAll(
-    repository,
-    repository.targets().filter((target) => !isNew(target)),
-  );
+    isForMany && stateFile.found === 'new' && !(choice.arePathsNamed && repository.roots().includes(folder));
+  const targets = repository.targets().filter((target) => !isNew(target));
+  const searched = await buildAll(repository, targets);
   // A folder that the user names beats the targets below it.
   const isPreferred = ({ target }: Contents): boolean =>
-    repository.roots().includes(target.folder) && (arePathsNamed || target.shape !== 'plain');
+    repository.roots().includes(target.folder) && (choice.arePathsNamed || target.shape !== 'plain');
   const parts = (choice.names.length === 0 ? [[]] : choice.names.map((name) => [name])).map((names) => ({
     names,
-    holders: new Set(holdersOf({ ...choice, names }, searched, isPreferred, repository)),
+    holders: new Set(holdersOf({ ...choice, names }, searched, isPreferred)),
   }));
   for (const { names, holders } of parts) {
     for (const { target } of [...holders].filter((each) => !isPreferred(each)))
-      refuseUnreadRivals({ ...choice, names }, target, searched, repository);
+      refuseUnreadRivals({ ...choice, names }, target, searched);
   }
   const involved = searched.built.filter((each) => parts.some(({ holders }) => holders.has(each)));
-  return {
-    repository,
-    byStateFile: [...groupBy(involved, ({ target }) => realLocation(target.stateFile.path)).values()].map(
-      (group) => {
-        const own = parts.filter(({ holders }) => group.some((each) => holders.has(each)));
-        return { holders: group, choice: { ...choice, names: own.flatMap(({ names }) => names) } };
-      },
-    ),
-    warnings: [...notSearched(searched.unbuilt), ...unrenderedTargets(repository.targets().filter(isNew))],
-  };
+  const groups = groupBy(involved, ({ target }) => realLocation(target.stateFile.path));
+  const byStateFile = [...groups.values()].map((group) => {
+    const own = parts.filter(({ holders }) => group.some((each) => holders.has(each)));
+    return { holders: group, choice: { ...choice, names: own.flatMap(({ names }) => names) } };
+  });
+  const leftOut = unrenderedTargets(repository.targets().filter(isNew));
+  return { repository, byStateFile, warnings: [...notSearched([...searched.unbuilt.keys()]), ...leftOut] };
 }
 
 /** In "stop --all --exclude prod", the glob doesn't match apps/prod, whose apps would stop against the user's wish. */

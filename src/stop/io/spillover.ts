@@ -23,16 +23,13 @@ import { type DesiredState, type Rule, STOP_SETTINGS } from '../../state/types.j
 import type { TextFile } from '../../yaml/document.js';
 import type { FoundApp } from '../choose.js';
 import { buildAll, candidatesOf } from './candidates.js';
-import type { ChosenInFile } from './locate-apps.js';
-
-type Holders = ChosenInFile['holders'];
+import type { ChosenInFile, LocatedApps } from './locate-apps.js';
 
 /** Fails if the edited state file would also change an app outside the input that was meant. Warns where it can't tell. */
 export async function checkSpillover(
-  repository: Repository,
   { holders, choice }: ChosenInFile,
+  { repository, byStateFile }: LocatedApps,
   edited: TextFile,
-  allHolders: ReadonlySet<string>,
   now: Instant,
 ): Promise<Diagnostic[]> {
   const [{ target, stateFile }] = holders;
@@ -44,22 +41,21 @@ export async function checkSpillover(
 
   // The same command gives such a target a state file of its own.
   const getsItsOwn = ({ folder, stateFile: own }: Target): boolean =>
-    own.found === 'new' && folder !== home && allHolders.has(folder);
+    own.found === 'new' &&
+    folder !== home &&
+    byStateFile.some((each) => each.holders.some((holder) => holder.target.folder === folder));
   const others = othersGoverned(repository, holders).filter((other) => !getsItsOwn(other));
   if (others.length === 0) return [];
   const { built, unbuilt } = await buildAll(repository, others);
-  const unseen = unbuiltTargets(
-    unbuilt.map((each) => each.target),
-    `though the rule in ${edited.path} may change apps there too`,
-  );
+  const consequence = `though the rule in ${edited.path} may change apps there too`;
+  const unseen = unbuiltTargets([...unbuilt.keys()], consequence);
 
   const after = salvageState(edited).state;
   const meant = new Set(holders.flatMap(({ inputs }) => inputs.map(({ real }) => real)));
+  const isUnmeant = (real: string): boolean =>
+    !meant.has(real) && (target.stateFile.found !== 'new' || isInside(home, real));
   for (const other of built) {
-    const app = appsOf(
-      other,
-      (real) => !meant.has(real) && (target.stateFile.found !== 'new' || isInside(home, real)),
-    ).find((each) => isAffected(each, stateFile.state, after, now));
+    const app = appsOf(other, isUnmeant).find((each) => isAffected(each, stateFile.state, after, now));
     if (!app) continue;
     const cause = `${edited.path} also governs ${other.target.name}, where the rule would change "${qualifiedName(app)}" too`;
     // The advice is to copy the state file into one folder, so it names whichever side is a single target.
@@ -71,21 +67,18 @@ export async function checkSpillover(
   return unseen;
 }
 
-const byStateFile = memoized((repository: Repository) =>
-  groupBy(repository.everyTarget(), ({ stateFile }) =>
-    stateFile.found === 'new' ? '' : realLocation(stateFile.path),
-  ),
-);
+const keyOf = ({ stateFile }: Target): string =>
+  stateFile.found === 'new' ? '' : realLocation(stateFile.path);
+const targetsByStateFile = memoized((repository: Repository) => groupBy(repository.everyTarget(), keyOf));
 
 /** The other targets that go by the holders' state file, or will once that file is written. */
-function othersGoverned(repository: Repository, holders: Holders): Target[] {
+function othersGoverned(repository: Repository, holders: ChosenInFile['holders']): Target[] {
   const { stateFile } = holders[0].target;
   const home = realLocation(homeOf(stateFile));
   const readWhole = new Set(
     repository.options.exclude ? [] : holders.flatMap(({ target }) => target.paths.map(realLocation)),
   );
-  const targets =
-    byStateFile(repository).get(stateFile.found === 'new' ? '' : realLocation(stateFile.path)) ?? [];
+  const targets = targetsByStateFile(repository).get(keyOf(holders[0].target)) ?? [];
   const willBeGoverned = ({ folder, shape }: Target): boolean =>
     isInside(home, folder) || (shape === 'plain' && isInside(folder, home));
   return targets.filter(

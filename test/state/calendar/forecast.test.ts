@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { futureStates, nextChange, stateAt } from '../../../src/state/calendar/forecast.js';
-import { overdueTicks } from '../../../src/state/calendar/overdue.js';
+import { overdueTicks } from '../../../src/state/calendar/due.js';
+import { futureStates, stateAt, upcomingFor } from '../../../src/state/calendar/forecast.js';
 import { nextFlip, scheduledState } from '../../../src/state/calendar/schedule.js';
 import { formatTime } from '../../../src/state/calendar/time.js';
 import { parseState } from '../../../src/state/file/parse.js';
@@ -47,8 +47,8 @@ test('a month with two windows a day, skipped days, a plan and a clock change is
       time,
     ).toEqual(expectedAt(now));
     if (now % (5 * HOUR) !== 0) continue;
-    expect(nextChange(repo.state(), { name: 'pr-2', labels: {} }, 'running', now).at, time).toBe(
-      nextExpected(now),
+    expect(upcomingFor(repo.state(), { name: 'pr-2', labels: {}, unruled: 'running' }, now).at, time).toBe(
+      formatTime(nextExpected(now)),
     );
   }
   expect(repo.text()).toBe(stateFile([{ name: 'pr-*', state: 'stopped', schedule }]));
