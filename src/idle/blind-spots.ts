@@ -3,7 +3,7 @@
 import { HPA_CLASS } from '../base/knative/names.js';
 import { formatTime } from '../state/calendar/time.js';
 import type { Candidate } from './candidate.js';
-import { formatLength, lengthOf, MINUTE, type Period } from './period.js';
+import { formatLength, MINUTE, type Period } from './period.js';
 import type { Explanation, History, Usage } from './usage.js';
 
 /** A restart of the autoscaler or of Prometheus leaves a hole, and few weeks pass without one. */
@@ -15,93 +15,47 @@ export interface Evidence extends History {
   readonly usage: Usage;
   /** By slot, the minutes in which a request would have been seen. */
   readonly watched: Uint8Array;
-  /** By slot, the minutes that should have a sample. */
-  readonly dueMinutes: readonly number[];
 }
 
-/** Neighbouring slots that lack samples. */
-interface Hole {
-  last: number;
-  minutes: number;
-}
-
-const BLIND_SPOTS: Record<string, (evidence: Evidence) => Explanation | undefined> = {
-  otherAutoscaler({ app: { otherClass } }) {
-    if (otherClass === undefined) return undefined;
-    return {
-      message: `${otherClass === HPA_CLASS ? 'the HPA class' : `the class ${otherClass}`} reports no load`,
-      fix: "Use the KPA class, or judge by the app's own metrics.",
-    };
-  },
-
-  unfound: ({ whyNoSamples }) => whyNoSamples,
-
-  metricsOff({ scrapeInterval }) {
-    if (scrapeInterval !== undefined) return undefined;
-    return {
-      message: "no load gauge of Knative's autoscaler was found",
-      fix: 'Have Prometheus scrape the autoscaler. From Knative 1.19, also set metrics-protocol in config-observability.',
-    };
-  },
-
-  young({ app: { created }, period }) {
-    if (created === undefined || created <= period.start) return undefined;
-    return {
-      message: `created only ${formatLength(Math.max(0, period.end - created), 1)} ago`,
-      fix: 'Wait, or give a shorter --since.',
-    };
-  },
-
-  rareScrapes({ app, scrapeInterval = 0 }) {
-    const needed = Math.min(app.window, MINUTE);
-    if (scrapeInterval <= needed) return undefined;
-    return {
-      message: `scraped about every ${formatLength(scrapeInterval)}, so a request can fall between two samples`,
-      fix: `Have Prometheus scrape the autoscaler every ${formatLength(needed)} or more often.`,
-    };
-  },
-
-  neverSeen({ usage }) {
-    if ([...usage.revisions.values()].some(({ watched }) => watched.some(Boolean))) return undefined;
-    return {
-      message: 'no load gauge of this app was found',
-      fix: 'Check that Prometheus scrapes each autoscaler pod of this cluster. Up to Knative 1.20, an app without pods may have no gauges.',
-    };
-  },
-
-  unscrapedRevision({ app, usage }) {
-    const revision = app.routedRevisions.find((name) => !usage.revisions.has(name));
-    if (revision === undefined) return undefined;
-    return {
-      message: `no data for the Revision ${revision}, which takes traffic`,
-      fix: 'If it is new, try again in a minute. If it has the HPA class, it reports no load.',
-    };
-  },
-
-  gaps(evidence) {
-    const { period, usage } = evidence;
-    const holes = holesOf(unwatchedMinutes(evidence));
-    const gap = holes.findLast(({ minutes }) => minutes > LONGEST_HOLE_MINUTES);
-    if (gap) {
-      const isPartial = [...usage.revisions.values()].some(
-        ({ watched }) => (watched[gap.last] ?? 0) > (evidence.watched[gap.last] ?? 0),
-      );
-      const whose = isPartial ? ' from a Revision that may have been serving' : '';
-      return describeGap(`no data for ${formatLength(gap.minutes * MINUTE)}${whose}`, gap.last, period);
-    }
-    const unwatched = unwatchedTime(evidence);
-    if (unwatched <= lengthOf(period) * MOST_UNWATCHED_SHARE) return undefined;
-    return describeGap(`no data for ${formatLength(unwatched)} in all`, holes.at(-1)?.last ?? 0, period);
-  },
-};
-
-/** The first blind spot that applies. `cause` is its key in BLIND_SPOTS. */
+/** The first blind spot that applies. */
 export function findBlindSpot(evidence: Evidence): (Explanation & { readonly cause: string }) | undefined {
-  for (const [cause, check] of Object.entries(BLIND_SPOTS)) {
-    const explanation = check(evidence);
-    if (explanation) return { cause, ...explanation };
+  const { app, usage, period, scrapeInterval, whyNoSamples } = evidence;
+  if (app.otherClass !== undefined) {
+    const name = app.otherClass === HPA_CLASS ? 'the HPA class' : `the class ${app.otherClass}`;
+    const fix = "Use the KPA class, or judge by the app's own metrics.";
+    return { cause: 'otherAutoscaler', message: `${name} reports no load`, fix };
   }
-  return undefined;
+  if (whyNoSamples) return { cause: 'unfound', ...whyNoSamples };
+  if (scrapeInterval === undefined) {
+    const fix =
+      'Have Prometheus scrape the autoscaler. From Knative 1.19, also set metrics-protocol in config-observability.';
+    return { cause: 'metricsOff', message: "no load gauge of Knative's autoscaler was found", fix };
+  }
+  if (app.created !== undefined && app.created > period.start) {
+    const message = `created only ${formatLength(Math.max(0, period.end - app.created), 1)} ago`;
+    return { cause: 'young', message, fix: 'Wait, or give a shorter --since.' };
+  }
+
+  const neededInterval = Math.min(app.window, MINUTE);
+  if (scrapeInterval > neededInterval) {
+    const message = `scraped about every ${formatLength(scrapeInterval)}, so a request can fall between two samples`;
+    const fix = `Have Prometheus scrape the autoscaler every ${formatLength(neededInterval)} or more often.`;
+    return { cause: 'rareScrapes', message, fix };
+  }
+  if (![...usage.revisions.values()].some(({ watched }) => watched.some(Boolean))) {
+    const fix =
+      'Check that Prometheus scrapes each autoscaler pod of this cluster. Up to Knative 1.20, an app without pods may have no gauges.';
+    return { cause: 'neverSeen', message: 'no load gauge of this app was found', fix };
+  }
+
+  const unscraped = app.routedRevisions.find((name) => !usage.revisions.has(name));
+  if (unscraped !== undefined) {
+    const message = `no data for the Revision ${unscraped}, which takes traffic`;
+    const fix = 'If it is new, try again in a minute. If it has the HPA class, it reports no load.';
+    return { cause: 'unscrapedRevision', message, fix };
+  }
+  const gap = findGap(evidence);
+  return gap && { cause: 'gaps', ...gap };
 }
 
 /** In milliseconds. */
@@ -109,19 +63,29 @@ export function unwatchedTime(evidence: Evidence): number {
   return unwatchedMinutes(evidence).reduce((sum, minutes) => sum + minutes * MINUTE, 0);
 }
 
-function unwatchedMinutes({ watched, dueMinutes }: Evidence): number[] {
-  return dueMinutes.map((due, slot) => Math.max(0, due - (watched[slot] ?? 0)));
+function unwatchedMinutes({ watched, period }: Evidence): number[] {
+  return period.dueMinutes.map((due, slot) => Math.max(0, due - (watched[slot] ?? 0)));
 }
 
-function holesOf(missingMinutes: readonly number[]): Hole[] {
-  const holes: Hole[] = [];
-  missingMinutes.forEach((minutes, slot) => {
-    if (minutes === 0) return;
-    const open = holes.at(-1);
-    if (open?.last === slot - 1) Object.assign(open, { last: slot, minutes: open.minutes + minutes });
-    else holes.push({ last: slot, minutes });
-  });
-  return holes;
+/** The last hole that is too long, or else all the short ones, if they are too many. */
+function findGap(evidence: Evidence): Explanation | undefined {
+  const { period, usage, watched } = evidence;
+  // By slot, the minutes that are missing in it and in the unbroken run of such slots before it.
+  const holes: number[] = [];
+  for (const minutes of unwatchedMinutes(evidence))
+    holes.push(minutes > 0 ? minutes + (holes.at(-1) ?? 0) : 0);
+
+  const last = holes.findLastIndex((minutes) => minutes > LONGEST_HOLE_MINUTES);
+  if (last >= 0) {
+    const isPartial = [...usage.revisions.values()].some(
+      (each) => (each.watched[last] ?? 0) > (watched[last] ?? 0),
+    );
+    const whose = isPartial ? ' from a Revision that may have been serving' : '';
+    return describeGap(`no data for ${formatLength((holes[last] ?? 0) * MINUTE)}${whose}`, last, period);
+  }
+  const unwatched = unwatchedTime(evidence);
+  if (unwatched <= period.length * MOST_UNWATCHED_SHARE) return undefined;
+  return describeGap(`no data for ${formatLength(unwatched)} in all`, holes.findLastIndex(Boolean), period);
 }
 
 function describeGap(what: string, lastSlot: number, { slots, end }: Period): Explanation {

@@ -12,10 +12,16 @@ const INGESTION_LAG = 30_000;
 export interface Period {
   readonly start: Instant;
   readonly end: Instant;
+  /** In milliseconds. */
+  readonly length: number;
   /** The length of a slot: a whole number of minutes. */
   readonly step: number;
   /** When each slot ends. */
   readonly slots: readonly Instant[];
+  /** By slot, how many of its hours lie within the period. */
+  readonly slotHours: readonly number[];
+  /** By slot, how many of its minutes should have a sample by now. */
+  readonly dueMinutes: readonly number[];
 }
 
 export function periodOf(length: number, end: Instant): Period {
@@ -23,24 +29,12 @@ export function periodOf(length: number, end: Instant): Period {
   const step = length > 6 * HOUR ? 10 * MINUTE : MINUTE;
   const first = Math.floor(start / step) + 1;
   const slots = Array.from({ length: Math.ceil(end / step) - first + 1 }, (_, slot) => (first + slot) * step);
-  return { start, end, step, slots };
-}
-
-export function lengthOf({ start, end }: Period): number {
-  return end - start;
-}
-
-/** How many hours of each slot lie within the period. */
-export function hoursBySlot({ start, end, step, slots }: Period): number[] {
-  return slots.map((last) => (Math.min(last, end) - Math.max(last - step, start)) / HOUR);
-}
-
-/** How many minutes of each slot should have a sample by now. */
-export function dueMinutesBySlot({ start, end, step, slots }: Period): number[] {
+  const slotHours = slots.map((last) => (Math.min(last, end) - Math.max(last - step, start)) / HOUR);
   const minuteOf = (instant: Instant): number => Math.floor(instant / MINUTE);
-  return slots.map((last) =>
+  const dueMinutes = slots.map((last) =>
     Math.max(0, minuteOf(Math.min(last, end - INGESTION_LAG)) - minuteOf(Math.max(last - step, start))),
   );
+  return { start, end, length, step, slots, slotHours, dueMinutes };
 }
 
 /** Such as 7d, 1d12h or 90s, as `--since` takes it. It rounds down, to its largest `units`. */

@@ -1,13 +1,17 @@
-import type { ResourceRequests } from '../base/kube/resource-requests.js';
+// The report on many apps: their order, their figures in money, and the totals.
+import { GIB, type ResourceRequests } from '../base/kube/resource-requests.js';
+import { groupBy } from '../base/values.js';
 import { byName } from '../cluster/fleet/identity.js';
 import type { Candidate } from './candidate.js';
-import { costOf, type Prices, type ResourceHours, resourceHours } from './cost.js';
-import { dueMinutesBySlot, type Period } from './period.js';
+import type { Period } from './period.js';
 import { type Advice, advise } from './proposals.js';
 import type { ProposedSchedule } from './timetable.js';
 import type { History } from './usage.js';
 import { type IdleVerdict, type Judgement, judge } from './verdict.js';
 import { type WallClock, wallClockOf } from './wall-clock.js';
+
+/** Per core-hour, GiB-hour and GPU-hour. */
+export type Prices = Partial<ResourceRequests>;
 
 export interface Inquiry {
   readonly apps: readonly Candidate[];
@@ -20,7 +24,6 @@ export interface Inquiry {
 
 export interface Analysis extends Advice {
   readonly period: Period;
-  readonly dueMinutes: readonly number[];
   readonly clock: WallClock;
   readonly prices: Prices | undefined;
 }
@@ -44,18 +47,45 @@ export interface IdleEntry {
   readonly message: string;
 }
 
+/** Gives the name of an app's group, which is empty if it is in none. */
+export type Grouping = (app: Candidate) => string;
+
+/** Users script against these fields. Money is null without prices. */
+export interface Total {
+  /** What the proposals would have saved. */
+  readonly saving: number | null;
+  /** What the stops so far have freed, and its worth. */
+  readonly podHours: number;
+  readonly saved: number | null;
+}
+
+export interface Totals {
+  readonly total: Total;
+  /** The apps that are in no group come last, with no name. */
+  readonly groups: readonly (Total & { readonly name: string | null })[] | undefined;
+}
+
 export function analyse({ apps, neighbours, history, timeZone, prices }: Inquiry): Analysis {
   const { period } = history;
   const clock = wallClockOf(period, timeZone);
-  const advice = advise(rankByWaste(judge(apps, history, clock), prices), neighbours);
-  return { ...advice, period, dueMinutes: dueMinutesBySlot(period), clock, prices };
+  const judgements = apps.map((app) => judge(app, history, clock));
+  return { ...advise(rankByWaste(judgements, prices), neighbours), period, clock, prices };
+}
+
+export function costOf(
+  held: ResourceRequests,
+  hours: number,
+  { cpu = 0, memory = 0, gpu = 0 }: Prices,
+): number {
+  return held.cpu * hours * cpu + (held.memory / GIB) * hours * memory + held.gpu * hours * gpu;
 }
 
 /** The most wasteful first: by money, then GPUs, CPU, memory and pods. `unknown` apps come last. */
 function rankByWaste(judgements: readonly Judgement[], prices: Prices = {}): Judgement[] {
-  const weightsOf = ({ app, idlePodHours }: Judgement): number[] => {
-    const held = resourceHours(app.resources, idlePodHours ?? 0);
-    return [costOf(held, prices), held.gpu, held.cpu, held.memory, idlePodHours ?? -1];
+  const weightsOf = ({ app: { resources }, idlePodHours }: Judgement): number[] => {
+    const hours = idlePodHours ?? 0;
+    const { gpu, cpu, memory } = resources;
+    return [costOf(resources, hours, prices), gpu * hours, cpu * hours, memory * hours, idlePodHours ?? -1];
   };
   return judgements.toSorted((a, b) => {
     const [left, right] = [weightsOf(a), weightsOf(b)];
@@ -65,9 +95,8 @@ function rankByWaste(judgements: readonly Judgement[], prices: Prices = {}): Jud
 
 export function entryOf(judgement: Judgement, prices: Prices | undefined): IdleEntry {
   const { app, verdict, idlePodHours, savedPodHours, wake, whileStopped, message, fix } = judgement;
-  const saved = savedPodHours === undefined ? undefined : resourceHours(app.resources, savedPodHours);
-  const worthOf = (held: ResourceHours | undefined): number | null =>
-    held && prices ? hundredths(costOf(held, prices)) : null;
+  const worthOf = (held: ResourceRequests, hours: number | undefined): number | null =>
+    prices && hours !== undefined ? hundredths(costOf(held, hours, prices)) : null;
   return {
     namespace: app.namespace,
     name: app.name,
@@ -75,14 +104,14 @@ export function entryOf(judgement: Judgement, prices: Prices | undefined): IdleE
     idlePodHours: idlePodHours === undefined ? null : hundredths(idlePodHours),
     requests: app.resources,
     // Scripts take a saving above 0 to mean `idle` or `part-time`.
-    saving: worthOf(wake ? resourceHours(app.resources, 0) : saved),
+    saving: worthOf(app.resources, wake ? 0 : savedPodHours),
     schedule: judgement.schedule ?? null,
-    wakeAnyone: wake ? { saving: worthOf(saved) } : null,
+    wakeAnyone: wake ? { saving: worthOf(app.resources, savedPodHours) } : null,
     whileStopped: whileStopped
       ? {
           hours: hundredths(whileStopped.hours),
           podHours: hundredths(whileStopped.podHours),
-          saved: worthOf(whileStopped.freed),
+          saved: worthOf(whileStopped.freed, 1),
           called: whileStopped.called ?? null,
         }
       : null,
@@ -90,6 +119,26 @@ export function entryOf(judgement: Judgement, prices: Prices | undefined): IdleE
   };
 }
 
-export function hundredths(value: number): number {
+/** It adds the apps' rounded figures, so that the groups add up to the total to the cent. */
+export function totalsOf({ judgements, prices }: Analysis, grouping: Grouping | undefined): Totals {
+  function totalOf(members: typeof judgements): Total {
+    const entries = members.map((judgement) => entryOf(judgement, prices));
+    const sum = (figureOf: (entry: IdleEntry) => number | null | undefined): number =>
+      hundredths(entries.reduce((total, entry) => total + (figureOf(entry) ?? 0), 0));
+    return {
+      saving: prices ? sum((entry) => (entry.wakeAnyone ?? entry).saving) : null,
+      podHours: sum(({ whileStopped }) => whileStopped?.podHours),
+      saved: prices ? sum(({ whileStopped }) => whileStopped?.saved) : null,
+    };
+  }
+  const total = totalOf(judgements);
+  if (grouping === undefined) return { total, groups: undefined };
+  const groups = [...groupBy(judgements, ({ app }) => grouping(app))]
+    .sort(([a], [b]) => Number(!a) - Number(!b) || (a < b ? -1 : 1))
+    .map(([name, members]) => ({ name: name || null, ...totalOf(members) }));
+  return { total, groups };
+}
+
+function hundredths(value: number): number {
   return Number(value.toFixed(2));
 }

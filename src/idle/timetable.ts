@@ -1,8 +1,8 @@
 // From the requests that were seen to the hours of the week in which an app should run.
 
 import { groupBy } from '../base/values.js';
-import { lengthOf, type Period, WEEK } from './period.js';
-import { dayOf, HOURS_IN_WEEK, type WallClock, type WallHour } from './wall-clock.js';
+import { type Period, WEEK } from './period.js';
+import { dayOf, HOURS_IN_WEEK, type WallClock, type WallHour, weekdayOf } from './wall-clock.js';
 
 /** Each stop and each start makes a Revision, which a shorter rest isn't worth. */
 const SHORTEST_REST_HOURS = 4;
@@ -32,7 +32,7 @@ export function timetableFor(requested: Uint8Array, period: Period, clock: WallC
 
   // A day counts as quiet only after two weeks of a weekly pattern. Until then, all workdays are treated alike.
   const usedDays = used.map(weekdayOf);
-  const isConfirmed = isWeekly && lengthOf(period) >= 2 * WEEK;
+  const isConfirmed = isWeekly && period.length >= 2 * WEEK;
   const alikeDays = isConfirmed
     ? WORKDAYS.filter((day) => usedDays.includes(day))
     : [...WORKDAYS, ...usedDays];
@@ -48,10 +48,6 @@ function spread(needed: readonly WallHour[], alikeDays: ReadonlySet<number>): Ti
     { length: HOURS_IN_WEEK },
     (_, hour) => hoursOfWeek.has(hour) || (isAlike(hour) && sharedTimes.has(hour % 24)),
   );
-}
-
-function weekdayOf(hour: WallHour): number {
-  return dayOf(hour) % 7;
 }
 
 function withoutShortRests(timetable: Timetable): Timetable {

@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../base/diagnostics/diagnostic.js';
-import type { Period } from './period.js';
+import type { ResourceRequests } from '../base/kube/resource-requests.js';
+import { HOUR, MINUTE, type Period } from './period.js';
 
 /** What the gauges say of one app. Each list has a number for each slot of the period. */
 export interface Usage {
@@ -60,4 +61,36 @@ export function revisionIn({ revisions, pods: { length } }: Usage, name: string)
   };
   revisions.set(name, revision);
   return revision;
+}
+
+/** What an app's stops have saved, by the reconciler's gauge, and whether anyone called meanwhile. */
+export interface StoppedTime {
+  readonly hours: number;
+  readonly podHours: number;
+  /** Each resource, times the hours for which it was free. */
+  readonly freed: ResourceRequests;
+  /** Undefined if the autoscaler has no sample of that time. */
+  readonly called: boolean | undefined;
+}
+
+/** Undefined for an app that was never seen stopped. */
+export function whileStopped(usage: Usage, { slotHours }: Period): StoppedTime | undefined {
+  const { freed, calledWhileStopped, revisions } = usage;
+  const minutes = freed.get('minutes');
+  if (!minutes) return undefined;
+  // The first and the last slot lie partly outside the period, and that part must not count.
+  const hoursPerMinute = slotHours.map((hours, slot) =>
+    Math.min(MINUTE / HOUR, hours / (minutes[slot] || 1)),
+  );
+  const total = (name: string): number =>
+    freed.get(name)?.reduce((sum, amount, slot) => sum + amount * (hoursPerMinute[slot] ?? 0), 0) ?? 0;
+  const wasWatched = [...revisions.values()].some(({ watched }) =>
+    watched.some((seen, slot) => seen && minutes[slot]),
+  );
+  return {
+    hours: total('minutes'),
+    podHours: total('pods'),
+    freed: { cpu: total('cpu'), memory: total('memory'), gpu: total('gpu') },
+    called: calledWhileStopped.includes(1) || (wasWatched ? false : undefined),
+  };
 }

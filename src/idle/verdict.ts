@@ -4,11 +4,10 @@ import { formatTime } from '../state/calendar/time.js';
 import { type Evidence, findBlindSpot, unwatchedTime } from './blind-spots.js';
 import type { Candidate } from './candidate.js';
 import { watchedMinutes } from './coverage.js';
-import { dueMinutesBySlot, formatLength, HOUR, hoursBySlot, lengthOf, WEEK } from './period.js';
+import { formatLength, HOUR, WEEK } from './period.js';
 import { type ProposedSchedule, runsAt, scheduleOf, timetableFor } from './timetable.js';
-import { blankUsage, type Explanation, type History, type Usage } from './usage.js';
+import { blankUsage, type Explanation, type History, type StoppedTime, whileStopped } from './usage.js';
 import { HOURS_IN_WEEK, type WallClock } from './wall-clock.js';
-import { type StoppedTime, whileStopped } from './while-stopped.js';
 
 /** One pod for less than this share of the period is nothing worth saving. */
 const LEAST_WORTHWHILE_SHARE = 0.05;
@@ -31,11 +30,7 @@ const SAMPLED: Conclusion = {
 
 export type IdleVerdict = 'idle' | 'part-time' | 'busy' | 'unknown';
 
-export interface Judgement extends Explanation {
-  readonly app: Candidate;
-  readonly usage: Usage;
-  readonly watched: Evidence['watched'];
-  readonly whileStopped: StoppedTime | undefined;
+interface Conclusion extends Explanation {
   readonly verdict: IdleVerdict;
   /** For `busy` and `unknown`, the name of the check that decided. */
   readonly cause?: string;
@@ -48,25 +43,24 @@ export interface Judgement extends Explanation {
   readonly wake?: 'anyone' | undefined;
 }
 
-type Conclusion = Omit<Judgement, 'app' | 'usage' | 'watched' | 'whileStopped'>;
-
-export function judge(apps: readonly Candidate[], history: History, clock: WallClock): Judgement[] {
-  const { period, usages } = history;
-  const [dueMinutes, slotHours] = [dueMinutesBySlot(period), hoursBySlot(period)];
-  return apps.map((app) => {
-    const usage = usages.get(qualifiedName(app)) ?? blankUsage(period);
-    const seen = { app, usage, watched: watchedMinutes(app, usage, period) };
-    const conclusion = judgeApp({ ...history, ...seen, dueMinutes }, slotHours, clock);
-    return { ...seen, ...conclusion, whileStopped: whileStopped(usage, period) };
-  });
+export interface Judgement extends Evidence, Conclusion {
+  readonly whileStopped: StoppedTime | undefined;
 }
 
-function judgeApp(evidence: Evidence, slotHours: readonly number[], clock: WallClock): Conclusion {
+export function judge(app: Candidate, history: History, clock: WallClock): Judgement {
+  const { period, usages } = history;
+  const usage = usages.get(qualifiedName(app)) ?? blankUsage(period);
+  const evidence = { ...history, app, usage, watched: watchedMinutes(app, usage, period) };
+  return { ...evidence, ...conclude(evidence, clock), whileStopped: whileStopped(usage, period) };
+}
+
+function conclude(evidence: Evidence, clock: WallClock): Conclusion {
   const { app, usage, period } = evidence;
+  const { slotHours } = period;
   const podHoursWhere = (counts: (slot: number) => boolean): number =>
     slotHours.reduce((sum, hours, slot) => (counts(slot) ? sum + hours * (usage.pods[slot] ?? 0) : sum), 0);
   const isWorthwhile = (podHours: number): boolean =>
-    podHours >= (lengthOf(period) / HOUR) * LEAST_WORTHWHILE_SHARE;
+    podHours >= (period.length / HOUR) * LEAST_WORTHWHILE_SHARE;
   const idlePodHours = podHoursWhere((slot) => !usage.requested[slot]);
   const busy = (cause: string, explanation: Explanation): Conclusion => {
     return { verdict: 'busy', cause, idlePodHours, savedPodHours: 0, ...explanation };
@@ -84,7 +78,7 @@ function judgeApp(evidence: Evidence, slotHours: readonly number[], clock: WallC
 
   const lastSlot = period.slots[usage.requested.lastIndexOf(1)] ?? period.end;
   const lastRequest = `last used around ${formatTime(lastSlot - period.step)}`;
-  if (lengthOf(period) < WEEK)
+  if (period.length < WEEK)
     return busy('shortPeriod', { message: `${lastRequest}; a schedule takes a week of data` });
   const timetable = timetableFor(usage.requested, period, clock);
   if (!timetable) {
@@ -108,5 +102,5 @@ function judgeApp(evidence: Evidence, slotHours: readonly number[], clock: WallC
 function describeIdle(evidence: Evidence): string {
   const unwatched = unwatchedTime(evidence);
   const holes = unwatched > 0 ? `, of which ${formatLength(unwatched)} had no data` : '';
-  return `no request in ${formatLength(lengthOf(evidence.period))}${holes}`;
+  return `no request in ${formatLength(evidence.period.length)}${holes}`;
 }

@@ -2,7 +2,6 @@ import type { Instant } from '../state/calendar/time.js';
 import { HOUR, type Period } from './period.js';
 
 export const HOURS_IN_WEEK = 7 * 24;
-export const WEEKDAYS = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun'] as const;
 
 /** An app must run for this long before and after a request, since ticks are late and pods start slowly. */
 const MARGIN = HOUR / 2;
@@ -33,6 +32,10 @@ export function wallClockOf({ slots, step }: Period, timeZone: string): WallCloc
 /** Days since a Monday. */
 export function dayOf(hour: WallHour): number {
   return Math.floor(hour / 24);
+}
+
+export function weekdayOf(hour: WallHour): number {
+  return dayOf(hour) % 7;
 }
 
 function wallHours(timeZone: string): (instant: Instant) => WallHour {

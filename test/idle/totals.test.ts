@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { totalsOf } from '../../src/idle/totals.js';
+import { totalsOf } from '../../src/idle/report.js';
 import { searching } from '../support/property.js';
 
 const hours = fc.double({ min: 0, max: 1000, noNaN: true });
@@ -14,7 +14,7 @@ const judgements = fc.record({
   whileStopped: fc.record({
     hours,
     podHours: hours,
-    freed: fc.record({ cpu: hours, memory: hours, gpu: hours }),
+    freed: fc.record({ cpu: hours, memory: hours.map((gib) => gib * 2 ** 30), gpu: hours }),
   }),
 });
 const cents = (value) => Math.round(value * 100);

@@ -3,16 +3,12 @@ import { textAt } from '../../base/values.js';
 import { limitsOf } from '../../cluster/api/session.js';
 import type { Scope } from '../../cluster/fleet/scope.js';
 import type { Candidate } from '../../idle/candidate.js';
-import type { Prices } from '../../idle/cost.js';
-import type { Prometheus } from '../../idle/io/answer.js';
 import { pickNamed, readLiveApps, readSavedApps } from '../../idle/io/apps.js';
-import { readAddress, readSelector } from '../../idle/io/flags.js';
 import { readHistory } from '../../idle/io/history.js';
-import { connectByService } from '../../idle/io/prometheus-by-service.js';
-import { connectByUrl } from '../../idle/io/prometheus-by-url.js';
+import { connectByService, connectByUrl, type Prometheus, readAddress } from '../../idle/io/prometheus.js';
+import { readSelector } from '../../idle/io/queries.js';
 import { DAY, MINUTE, periodOf } from '../../idle/period.js';
-import { analyse, entryOf } from '../../idle/report.js';
-import { type Grouping, totalsOf } from '../../idle/totals.js';
+import { analyse, entryOf, type Grouping, type Prices, totalsOf } from '../../idle/report.js';
 import { checkSchedule } from '../../state/calendar/check.js';
 import { readDuration } from '../../state/calendar/time.js';
 import { type Options, questionOf } from '../cluster/options.js';
@@ -37,7 +33,9 @@ export async function idle(names: readonly string[], options: IdleOptions): Prom
   const address = readAddress(options.prometheus, options.prometheusHeader ?? []);
   const selector = options.prometheusSelector?.map(readSelector).join(',');
   const length = parseSince(options.since);
-  const timeZone = checkTimeZone(options.timeZone);
+  const { from, timeZone } = options;
+  // Refuses a zone that a proposed schedule couldn't have.
+  checkSchedule({ stop: '0 0 * * *', timeZone }, () => ({}));
   const prices = options.price === undefined ? undefined : parsePrices(options.price);
   const grouping = options.groupBy === undefined ? undefined : parseGrouping(options.groupBy);
 
@@ -53,7 +51,6 @@ export async function idle(names: readonly string[], options: IdleOptions): Prom
     else note(`No apps found${scope.namespace ? ` in the namespace ${scope.namespace}` : ''}.`);
   }
 
-  const { from } = options;
   if (from !== undefined && 'url' in address) {
     const { scope } = questionOf(names, options);
     return report(scope, readSavedApps(from, scope), connectByUrl(address, limitsOf(sessionOf(options))));
@@ -96,10 +93,4 @@ function parseGrouping(text: string): Grouping {
     `--group-by can't take "${text}"`,
     'Write "namespace", or a key as in label=team.',
   );
-}
-
-/** Refuses a zone that a proposed schedule couldn't have. */
-function checkTimeZone(timeZone: string): string {
-  checkSchedule({ stop: '0 0 * * *', timeZone }, () => ({}));
-  return timeZone;
 }

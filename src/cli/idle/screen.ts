@@ -1,14 +1,12 @@
 import { printable } from '../../base/diagnostics/format.js';
-import { count } from '../../base/diagnostics/wording.js';
+import { count, someOf } from '../../base/diagnostics/wording.js';
 import { qualifiedName } from '../../base/kube/object.js';
-import { formatRequests } from '../../base/kube/resource-requests.js';
+import { formatRequests, GIB, type ResourceRequests } from '../../base/kube/resource-requests.js';
 import { groupBy } from '../../base/values.js';
 import type { Scope } from '../../cluster/fleet/scope.js';
-import { costOf, type ResourceHours, resourceHours } from '../../idle/cost.js';
-import { formatLength, lengthOf, WEEK } from '../../idle/period.js';
+import { formatLength, WEEK } from '../../idle/period.js';
 import type { Proposal } from '../../idle/proposals.js';
-import { type Analysis, entryOf } from '../../idle/report.js';
-import type { Totals } from '../../idle/totals.js';
+import { type Analysis, costOf, entryOf, type Totals } from '../../idle/report.js';
 import type { IdleVerdict, Judgement } from '../../idle/verdict.js';
 import { flowText } from '../../yaml/write.js';
 import { type Colour, paint } from '../output.js';
@@ -22,7 +20,6 @@ const TOTALS_HEADING = ['', 'SAVING', 'POD-H FREED', 'SAVED'];
 const COLUMN_GAP = 3;
 const USUAL_COLUMNS = 80;
 const INDENT = '  ';
-const MOST_NAMES_IN_NOTE = 5;
 
 /** The table, then the notes, the commands and rules to paste, and the totals. */
 export function drawReport(
@@ -118,8 +115,7 @@ function tableWithStrips(rows: Rows, analysis: Analysis, stream: NodeJS.WriteStr
   const columns = stream.columns || USUAL_COLUMNS;
   const isBeside = columns - width >= LEAST_ROOM;
   const strips = stripsFor(analysis, columns - (isBeside ? width : INDENT.length));
-  const names = linesOf(rows.map((row) => row.slice(0, rows[0]?.indexOf('VERDICT'))));
-  const verdictAt = Math.max(...names.map(({ length }) => length)) + COLUMN_GAP;
+  const verdictAt = lines[0]?.indexOf('VERDICT');
 
   const table = lines.map((line, index) => {
     const judgement = judgements[index - 1];
@@ -143,11 +139,10 @@ function linesOf(rows: Rows): string[] {
 /** Apps with the same remark share a note. */
 function notesOn(judgements: readonly Judgement[], nameOf: (judgement: Judgement) => string): string[] {
   const withFix = judgements.filter(({ fix }) => fix);
-  return [...groupBy(withFix, ({ message }) => message)].flatMap(([message, group]) => {
-    const names = group.slice(0, MOST_NAMES_IN_NOTE).map(nameOf).join(', ');
-    const more = group.length > MOST_NAMES_IN_NOTE ? ` and ${group.length - MOST_NAMES_IN_NOTE} more` : '';
-    return [`  ${names}${more}: ${message}`, `    fix: ${group[0].fix}`];
-  });
+  return [...groupBy(withFix, ({ message }) => message)].flatMap(([message, group]) => [
+    `  ${someOf(group.map(nameOf))}: ${message}`,
+    `    fix: ${group[0].fix}`,
+  ]);
 }
 
 function stopCommand(proposal: Proposal): string {
@@ -165,21 +160,21 @@ function ruleLines({ kind, namespace, name, schedule }: Proposal): string[] {
 }
 
 function summaryOf({ judgements, proposals, period, prices }: Analysis): string[] {
-  const since = formatLength(lengthOf(period));
+  const since = formatLength(period.length);
   if (proposals.length === 0)
     return [`Nothing to propose for ${count(judgements.length, 'app')} over the last ${since}.`];
-  const each = judgements.map(({ app, savedPodHours = 0 }) => resourceHours(app.resources, savedPodHours));
-  const total = (key: keyof ResourceHours): number => each.reduce((sum, hours) => sum + hours[key], 0);
+  const total = (key: keyof ResourceRequests): number =>
+    judgements.reduce((sum, { app, savedPodHours = 0 }) => sum + app.resources[key] * savedPodHours, 0);
   const saved = { cpu: total('cpu'), memory: total('memory'), gpu: total('gpu') };
   const pods = judgements.reduce((sum, { savedPodHours = 0 }) => sum + savedPodHours, 0);
-  const held = Object.entries({ pod: pods, core: saved.cpu, GiB: saved.memory, GPU: saved.gpu })
+  const held = Object.entries({ pod: pods, core: saved.cpu, GiB: saved.memory / GIB, GPU: saved.gpu })
     .filter(([, hours]) => hours > 0)
     .map(([unit, hours]) => `${amount(hours)} ${unit}-hours`);
-  const worth = prices ? `, worth ${money(costOf(saved, prices))}` : '';
+  const worth = prices ? `, worth ${money(costOf(saved, 1, prices))}` : '';
   return [
     `Over the last ${since} this would have saved ${held.join(', ')}${worth}.`,
     "An app that works without requests, such as a queue's consumer, looks idle too.",
-    ...(lengthOf(period) < WEEK ? ['So can one with a weekly job, in less than a week of data.'] : []),
+    ...(period.length < WEEK ? ['So can one with a weekly job, in less than a week of data.'] : []),
   ];
 }
 

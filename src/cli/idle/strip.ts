@@ -1,8 +1,9 @@
 // The week at a glance: one line for each app, from Monday to Sunday.
 import type { Analysis } from '../../idle/report.js';
 import type { Judgement } from '../../idle/verdict.js';
-import { HOURS_IN_WEEK, WEEKDAYS } from '../../idle/wall-clock.js';
+import { weekdayOf } from '../../idle/wall-clock.js';
 
+const WEEKDAYS = ['MON', 'TUE', 'WED', 'THU', 'FRI', 'SAT', 'SUN'];
 const MARK = { mostly: '█', some: '▄', idle: '·', noPods: '_', noData: '?', outside: ' ' } as const;
 const CELLS_PER_DAY = [24, 12, 8, 6, 4];
 const FEWEST_CELLS = 3;
@@ -19,29 +20,25 @@ interface Strips {
 }
 
 /** As fine as `room` columns allow. The weeks of a longer period lie on top of each other. */
-export function stripsFor({ clock, dueMinutes }: Analysis, room: number): Strips {
+export function stripsFor({ clock, period }: Analysis, room: number): Strips {
   const perDay = CELLS_PER_DAY.find((cells) => widthOf(cells) <= room) ?? FEWEST_CELLS;
-  const slotsByCell = Array.from({ length: perDay * WEEKDAYS.length }, (): number[] => []);
+  // Each cell of each day, with its slots.
+  const days = WEEKDAYS.map(() => Array.from({ length: perDay }, (): number[] => []));
   for (const [slot, hour] of clock.hours.entries()) {
-    slotsByCell[Math.floor(((hour % HOURS_IN_WEEK) * perDay) / 24)]?.push(slot);
+    days[weekdayOf(hour)]?.[Math.floor(((hour % 24) * perDay) / 24)]?.push(slot);
   }
 
   function markOf(slots: readonly number[], { watched, usage: { requested, pods } }: Judgement): string {
     if (slots.length === 0) return MARK.outside;
     const share = slots.filter((slot) => requested[slot]).length / slots.length;
     if (share > 0) return share >= 0.5 ? MARK.mostly : MARK.some;
-    if (slots.some((slot) => dueMinutes[slot] && !watched[slot])) return MARK.noData;
+    if (slots.some((slot) => period.dueMinutes[slot] && !watched[slot])) return MARK.noData;
     return slots.some((slot) => pods[slot]) ? MARK.idle : MARK.noPods;
   }
 
-  const dayOf = (judgement: Judgement, day: number): string =>
-    slotsByCell
-      .slice(day * perDay, (day + 1) * perDay)
-      .map((slots) => markOf(slots, judgement))
-      .join('');
   return {
-    heading: WEEKDAYS.map((day) => day.toUpperCase().padEnd(perDay)).join(' '),
-    of: (judgement) => WEEKDAYS.map((_, day) => dayOf(judgement, day)).join(' '),
+    heading: WEEKDAYS.map((day) => day.padEnd(perDay)).join(' '),
+    of: (judgement) => days.map((cells) => cells.map((slots) => markOf(slots, judgement)).join('')).join(' '),
   };
 }
 

@@ -6,7 +6,7 @@ import type { Instant } from '../../state/calendar/time.js';
 import type { Candidate } from '../candidate.js';
 import { DAY, type Period } from '../period.js';
 import { blankUsage, type History, revisionIn, type Usage } from '../usage.js';
-import { type Prometheus, type Series, seriesIn } from './answer.js';
+import type { Prometheus, Series } from './prometheus.js';
 import {
   type AppLabels,
   calledQuery,
@@ -28,13 +28,6 @@ type SlotReader = (slot: number, value: number) => void;
 
 type Range = Record<'start' | 'end' | 'step', string>;
 
-/** One request to Prometheus. `take` gets each series of the answer. */
-interface RangeQuery {
-  readonly query: string;
-  readonly range: Range;
-  readonly take: (series: Series) => void;
-}
-
 /** Asks for a day at a time, which keeps each query far below Prometheus' limits on points and samples. */
 export async function readHistory(
   prometheus: Prometheus,
@@ -44,6 +37,7 @@ export async function readHistory(
 ): Promise<History> {
   const usages = new Map(apps.map((app) => [qualifiedName(app), blankUsage(period)]));
   const scrapes = new Array<number>(period.slots.length).fill(0);
+  const ending = new AbortController();
 
   const takeScrapes: SlotReader = (slot, count) => (scrapes[slot] = Math.max(scrapes[slot] ?? 0, count));
 
@@ -57,48 +51,35 @@ export async function readHistory(
     if (!read) return;
     for (const [time, value] of points) read(slotAt(time * 1000, period, prometheus), Number(value));
   }
-  const daily = (naming: AppLabels, queries: readonly Query[]): RangeQuery[] =>
-    daysOf(period).flatMap((range) =>
-      queries.map((each) => ({
-        query: each.expression,
-        range,
-        take: (found) => record(each, naming, found),
-      })),
-    );
 
-  await askAll(prometheus, [
-    ...NAMINGS.flatMap((naming) => daily(naming, queriesFor(naming, focus, period.step))),
-    ...daily(RECONCILER, stopQueries(focus, period.step)),
-  ]);
-  if ([...usages.values()].some(({ freed }) => freed.size > 0)) {
-    const calls = NAMINGS.flatMap((naming) => daily(naming, [calledQuery(naming, focus, period.step)]));
-    await askAll(prometheus, calls);
+  async function readDaily(naming: AppLabels, queries: readonly Query[]): Promise<void> {
+    const requests = daysOf(period).flatMap((day) => queries.map((query) => [query, day] as const));
+    const read = async ([query, day]: readonly [Query, Range]): Promise<void> => {
+      const answer = await prometheus.queryRange({ query: query.expression, ...day }, ending.signal);
+      for (const series of answer) record(query, naming, series);
+    };
+    await pMap(requests, read, { concurrency: QUERIES_AT_ONCE }).catch((thrown: unknown) => {
+      // After one failure the other queries are of no use.
+      ending.abort();
+      throw thrown;
+    });
   }
 
-  async function survey(queries: readonly string[]): Promise<Series[]> {
-    const found: Series[] = [];
-    const take = (series: Series): void => void found.push(series);
-    const rangeQueries = queries.map((query) => ({ query, range: coarseRange(period), take }));
-    await askAll(prometheus, rangeQueries);
-    return found;
-  }
+  for (const naming of NAMINGS) await readDaily(naming, queriesFor(naming, focus, period.step));
+  await readDaily(RECONCILER, stopQueries(focus, period.step));
+  if ([...usages.values()].some(({ freed }) => freed.size > 0))
+    for (const naming of NAMINGS) await readDaily(naming, [calledQuery(naming, focus, period.step)]);
+
+  const survey = (query: string): Promise<Series[]> =>
+    prometheus.queryRange({ query, ...coarseRange(period) }, ending.signal);
   const isBlank = [...usages.values()].every(({ revisions }) => revisions.size === 0);
-  const origins = focus.selector === undefined ? NAMINGS.map((naming) => originsQuery(naming, focus)) : [];
   return {
     period,
     usages,
     scrapeInterval: usualInterval(scrapes, period),
-    whyNoSamples: isBlank ? whyNoSamples(await survey([lookalikesQuery(focus)]), focus.selector) : undefined,
-    diagnostics: clusterWarnings(await survey(origins)),
+    whyNoSamples: isBlank ? whyNoSamples(await survey(lookalikesQuery(focus)), focus.selector) : undefined,
+    diagnostics: focus.selector === undefined ? clusterWarnings(await survey(originsQuery(focus))) : [],
   };
-}
-
-async function askAll(prometheus: Prometheus, rangeQueries: readonly RangeQuery[]): Promise<void> {
-  const ending = new AbortController();
-  const ask = async ({ query, range, take }: RangeQuery): Promise<void> =>
-    seriesIn(await prometheus.queryRange({ query, ...range }, ending.signal), prometheus).forEach(take);
-  // After one failure the other queries are of no use.
-  await pMap(rangeQueries, ask, { concurrency: QUERIES_AT_ONCE }).finally(() => ending.abort());
 }
 
 /** `part` is the Revision or the resource that the series is about. */

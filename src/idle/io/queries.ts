@@ -1,3 +1,4 @@
+import { fail } from '../../base/diagnostics/diagnostic.js';
 import type { Scope } from '../../cluster/fleet/scope.js';
 import { MINUTE } from '../period.js';
 
@@ -5,6 +6,9 @@ import { MINUTE } from '../period.js';
 const MOST_NAMES = 20;
 /** Of a Revision with more pods than this, the autoscaler asks only a sample for their load. */
 const MOST_PODS_ALL_ASKED = 4;
+
+const MATCHER = String.raw`\s*[a-zA-Z_]\w*\s*(?:=~?|![=~])\s*(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')\s*`;
+const MATCHERS = new RegExp(`^${MATCHER}(?:,${MATCHER})*$`);
 
 /** Which series are asked for. */
 export interface Focus extends Scope {
@@ -119,9 +123,11 @@ export function calledQuery(naming: Naming, focus: Focus, step: number): Query {
 }
 
 /** Gives the labels that say where the pod gauge was scraped. */
-export function originsQuery(naming: Naming, focus: Focus): string {
-  const ofApp = [naming.namespace, naming.service, naming.revision, naming.configuration];
-  return `count without (${ofApp.join(', ')}) (${naming.pods}${matchersFor(naming, focus)})`;
+export function originsQuery(focus: Focus): string {
+  return NAMINGS.map((naming) => {
+    const ofApp = [naming.namespace, naming.service, naming.revision, naming.configuration];
+    return `count without (${ofApp.join(', ')}) (${naming.pods}${matchersFor(naming, focus)})`;
+  }).join(' or ');
 }
 
 /** Finds the pod gauge under a prefix or a suffix, or with dots. */
@@ -143,6 +149,14 @@ function stillThere(gauge: string): string {
 // Prometheus 2 includes both ends of a range, which would count a minute twice.
 function minutesOfSlot(step: number): string {
   return `${(step - 1000) / 1000}s:${MINUTE / 1000}s`;
+}
+
+/** Label matchers without their braces. Anything else is refused, since it would become part of each query. */
+export function readSelector(text: string): string {
+  const matchers = text.trim().replace(/^\{(.*)\}$/s, '$1');
+  if (MATCHERS.test(matchers)) return matchers;
+  const fix = `Write it like 'cluster="live"' or 'cluster="live",region=~"eu-.*"', with both kinds of quotes.`;
+  return fail('bad-usage', `--prometheus-selector ${text} isn't a list of label matchers`, fix);
 }
 
 function matchersFor(labels: AppLabels, { namespace, names, selector }: Focus, more?: string): string {

@@ -4,7 +4,7 @@ import { listOf } from '../../base/diagnostics/wording.js';
 import { SERVING_NAMESPACE } from '../../base/knative/names.js';
 import { textAt } from '../../base/values.js';
 import type { Explanation } from '../usage.js';
-import type { Series } from './answer.js';
+import type { Series } from './prometheus.js';
 import { NAMINGS } from './queries.js';
 
 /** No name is standard: there are `cluster`, `k8s_cluster_name`, `cluster_id` and others. */
