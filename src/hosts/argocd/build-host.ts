@@ -1,11 +1,10 @@
 // What the plugin lets a repository's author build, and what it tells Helm of the Application.
 import { existsSync, lstatSync } from 'node:fs';
-import { relative } from 'node:path';
-import { fail } from '../../base/diagnostics/diagnostic.js';
-import { fromHere, realLocation } from '../../disk/paths.js';
+import { isAbsolute, relative, resolve } from 'node:path';
+import { fail, type Place } from '../../base/diagnostics/diagnostic.js';
+import { fromHere, isInside, realLocation } from '../../disk/paths.js';
 import { pathsIn } from '../../repo/build/chart.js';
 import type { BuildHost } from '../../repo/build/choose.js';
-import { requireInside } from './confine.js';
 
 /** Set on the sidecar. An Application can't: Argo CD puts ARGOCD_ENV_ before the names of its variables. */
 const CONSENT = 'KPARK_KUSTOMIZE_OPTIONS';
@@ -34,13 +33,21 @@ export function buildHost(root: string, env: NodeJS.ProcessEnv): BuildHost {
   };
 }
 
+/** Fails unless `path`, taken from `folder`, stays under `root`, both as written and through any links. */
+export function requireInside(root: string, folder: string, path: string, place?: Place): void {
+  const target = resolve(folder, path);
+  // As written first, so that the answer never depends on what exists outside.
+  if (!isAbsolute(path) && isInside(root, target) && isInside(root, realLocation(target))) return;
+  const fix = 'Use a relative path to something that is committed in this repository.';
+  fail('unsafe-path', `${JSON.stringify(path)} leads out of the repository`, fix, place);
+}
+
 // Helm follows every link in a chart, and a template can print any of its files.
 function requireLinksInside(root: string, start: string): void {
   const folders = new Set([realLocation(start)]);
   for (const folder of folders) {
-    for (const link of pathsIn(folder).filter(
-      (path) => lstatSync(path).isSymbolicLink() && existsSync(path),
-    )) {
+    const links = pathsIn(folder).filter((path) => lstatSync(path).isSymbolicLink() && existsSync(path));
+    for (const link of links) {
       requireInside(root, folder, relative(folder, link), { file: fromHere(link) });
       folders.add(realLocation(link));
     }

@@ -10,8 +10,8 @@ import { requireSound } from '../../repo/judge-all.js';
 import { Repository } from '../../repo/repository.js';
 import { givenTarget } from '../../repo/target.js';
 import { withForcedStates } from '../../state/rules/forced-states.js';
-import { buildHost } from './build-host.js';
-import { repositoryRoot, requireInside } from './confine.js';
+import { buildHost, requireInside } from './build-host.js';
+import { repositoryRoot } from './discover.js';
 import { parseParameters } from './parameters.js';
 
 export interface Generated {

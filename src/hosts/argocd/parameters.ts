@@ -1,6 +1,6 @@
 import { fail } from '../../base/diagnostics/diagnostic.js';
 import { nearest } from '../../base/diagnostics/nearest.js';
-import { type Data, type DataList, isList, textAt, valueAt } from '../../base/values.js';
+import { type Data, type DataList, isList, listAt, textAt, valueAt } from '../../base/values.js';
 import { STATE_FILE } from '../../disk/read/state-file.js';
 import type { ForcedStates } from '../../state/rules/forced-states.js';
 
@@ -23,6 +23,7 @@ export function parseParameters(json: string | undefined): Parameters {
     const name = textAt(parameter, ['name']) ?? '';
     if (!NAMES.includes(name)) refuseUnknown(name);
     if (byName.has(name)) refuse(`the parameter "${name}" is set twice`, 'Merge the two into one.');
+    checkType(name, parameter);
     byName.set(name, parameter);
   }
   return { stateFile: readStateFileName(byName.get(PATH_PARAMETER)), forcedStates: readForcedStates(byName) };
@@ -47,8 +48,7 @@ function listParameters(json: string | undefined): DataList {
 }
 
 function readStateFileName(parameter: Data | undefined): string | undefined {
-  const value = valueIn(parameter, 'string') ?? '';
-  if (typeof value !== 'string') refuseType(parameter, 'string');
+  const value = textAt(parameter, ['string']) ?? '';
   if (value.length > LONGEST_PATH) {
     refuse(
       `the parameter "${PATH_PARAMETER}" is over ${LONGEST_PATH} characters long`,
@@ -61,7 +61,9 @@ function readStateFileName(parameter: Data | undefined): string | undefined {
 function readForcedStates(byName: ReadonlyMap<string, Data>): ForcedStates {
   const forcedStates = new Map<string, 'running' | 'stopped'>();
   for (const [name, state] of Object.entries(STATE_BY_PARAMETER)) {
-    for (const app of readApps(byName.get(name))) {
+    const apps = listAt(byName.get(name), ['array']).map((item) => String(item).trim());
+    // The UI saves a row that was added and left empty.
+    for (const app of apps.filter(Boolean)) {
       if (!APP.test(app)) {
         refuse(
           `the parameter "${name}" lists ${JSON.stringify(app)}, which is not an app's name`,
@@ -77,23 +79,13 @@ function readForcedStates(byName: ReadonlyMap<string, Data>): ForcedStates {
   return forcedStates;
 }
 
-function readApps(parameter: Data | undefined): string[] {
-  const items = valueIn(parameter, 'array') ?? [];
-  if (!isList(items)) refuseType(parameter, 'array');
-  // The UI saves a row that was added and left empty.
-  return items.map((item) => String(item).trim()).filter((app) => app !== '');
-}
-
 /** A value of another type is refused, since ignoring it would leave an app running in silence. */
-function valueIn(parameter: Data | undefined, type: 'string' | 'array'): Data | undefined {
-  const others = ['string', 'array', 'map'].filter((other) => other !== type);
-  if (others.some((other) => valueAt(parameter, [other]))) refuseType(parameter, type);
-  return valueAt(parameter, [type]);
-}
-
-function refuseType(parameter: Data | undefined, type: 'string' | 'array'): never {
-  const name = textAt(parameter, ['name']);
-  const example = type === 'string' ? STATE_FILE : '[checkout]';
+function checkType(name: string, parameter: Data): void {
+  const [type, example] = name === PATH_PARAMETER ? ['string', STATE_FILE] : ['array', '[checkout]'];
+  const value = valueAt(parameter, [type]) ?? null;
+  const fits = value === null || (type === 'string' ? typeof value === 'string' : isList(value));
+  const hasOther = ['string', 'array', 'map'].some((other) => other !== type && valueAt(parameter, [other]));
+  if (fits && !hasOther) return;
   refuse(`the parameter "${name}" has the wrong type`, `Write it as {name: ${name}, ${type}: ${example}}.`);
 }
 
