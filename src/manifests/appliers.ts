@@ -1,5 +1,6 @@
 // The objects that have Flux or Argo CD apply a folder of a Git repository.
 import { groupOf, nameOf, namespaceOf, typeOf } from '../base/kube/object.js';
+import { matchesLabelSelector } from '../base/kube/selector.js';
 import { type Data, type DataMap, isEmpty, isMap, listAt, mapAt, textAt, valueAt } from '../base/values.js';
 
 export interface Applier {
@@ -67,7 +68,7 @@ function generatedBy(set: DataMap) {
   const sources = listAt(set, ['generators']).flatMap((generator) => {
     if (valueAt(generator, ['list', 'elements']))
       return listAt(generator, ['list', 'elements'])
-        .filter((element) => isSelected(element, mapAt(generator, ['selector'])))
+        .filter((element) => matchesLabelSelector(mapAt(generator, ['selector']), mapAt(element, [])))
         .flatMap(filled);
     const directories = listAt(generator, ['git', 'directories']).filter(isMap);
     const from = ({ path = '' }: DataMap) => filled({ path, 'path.path': path });
@@ -80,18 +81,6 @@ function generatedBy(set: DataMap) {
   const patched: DataMap = patch.includes('kpark') ? { plugin: {} } : { templatePatch: { patch } };
   if (!/\bsources?:/.test(patch)) return sources;
   return sources.map((each) => ({ ...each, settings: { ...each.settings, ...patched } }));
-}
-
-function isSelected(element: Data, selector: DataMap): boolean {
-  const has = (key: Data = '', value: Data) => String(valueAt(element, [String(key)])) === String(value);
-  return (
-    Object.entries(mapAt(selector, ['matchLabels'])).every(([key, value]) => has(key, value)) &&
-    listAt(selector, ['matchExpressions'])
-      .filter(isMap)
-      .every(
-        (each) => listAt(each, ['values']).some((value) => has(each.key, value)) === (each.operator === 'In'),
-      )
-  );
 }
 
 /**

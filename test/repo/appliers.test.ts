@@ -88,6 +88,13 @@ describe('a stop', () => {
       set('{{path}}', { list: { elements: [{ path: 'apps/web', on: false }] }, selector: off }),
     ],
     [
+      'a selector asks for a key that it lacks',
+      set('{{path}}', {
+        list: { elements: [{ path: 'apps/web' }] },
+        selector: { matchExpressions: [{ key: 'on', operator: 'Exists' }] },
+      }),
+    ],
+    [
       'a generator excludes it',
       set('{{ .path.path }}', {
         git: { directories: [{ path: 'apps/*' }, { path: 'apps/web', exclude: true }] },
