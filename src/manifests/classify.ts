@@ -6,63 +6,46 @@ import { peekType } from '../yaml/parse/peek.js';
 import { findTemplateAction, refuseHelm } from './helm-template.js';
 import type { Interest } from './manifest.js';
 import { isComplete } from './objects.js';
-import {
-  refuseIncompleteManifest,
-  refuseItemsOutsideList,
-  refuseJoinedObjects,
-  refuseMergedKind,
-  refuseOldLineBreak,
-} from './refusals.js';
+import { refuseHiddenObjects, refuseOldLineBreak, type Wants } from './refusals.js';
 
-type Wants = (type: TypeMeta) => boolean;
-
-export type Classified =
-  /** Comments, or data that is no Kubernetes object. */
-  | { readonly kind: 'other' }
-  /** An object that kpark has no reason to read. */
-  | { readonly kind: 'bystander'; readonly type: TypeMeta }
-  | { readonly kind: 'candidate'; readonly parsed: Parsed; readonly wants: Wants }
-  | { readonly kind: 'unreadable'; readonly failure: Failure; readonly type: TypeMeta };
+/** A Kubernetes object, or a List of them. */
+export interface Classified {
+  readonly type: TypeMeta;
+  /** Undefined if kpark has no reason to read it. */
+  readonly parsed?: Parsed | Failure | undefined;
+  readonly wants: Wants;
+}
 
 const TYPE_FIELD = /apiVersion|kind/i;
 const API_VERSION = /(?<![\w.$-])apiVersion["']?[ \t]*:/i;
 const ESCAPED_LETTER = /\\(?:x|u00|U000000)([2-7][\da-fA-F])|\\\r?\n[ \t]*/g;
 
-/** Finds out what a document is, parsing it only if it is wanted or can't be told otherwise. */
-export function classify(document: Document, interest: Interest): Classified {
+/**
+ * Finds out what a document is, parsing it only if it is wanted or can't be told otherwise.
+ * Undefined for comments, and for data that is no Kubernetes object.
+ */
+export function classify(document: Document, interest: Interest): Classified | undefined {
   const { text } = document;
   const words = unescaped(text);
-  if (!TYPE_FIELD.test(words)) return { kind: 'other' };
+  if (!TYPE_FIELD.test(words)) return undefined;
   refuseOldLineBreak(document);
-  if (isBlank(text)) return { kind: 'other' };
+  if (isBlank(text)) return undefined;
   const wants = memoized((type) => interest.wants(type, words));
   const peeked = peekType(words);
   const action = findTemplateAction(text);
-  if (action === undefined && isComplete(peeked) && !wants(peeked))
-    return { kind: 'bystander', type: peeked };
+  if (action === undefined && isComplete(peeked) && !wants(peeked)) return { type: peeked, wants };
 
   const parsed = attempt(() => parseDocument(document));
-  if (!(parsed instanceof Failure)) return classifyParsed(parsed, wants);
+  if (!(parsed instanceof Failure)) {
+    refuseHiddenObjects(parsed, wants);
+    const type = typeOf(parsed.data);
+    return isComplete(type) ? { type, wants, parsed: wants(type) ? parsed : undefined } : undefined;
+  }
   if (action !== undefined && API_VERSION.test(text)) refuseHelm(locator(document)(action));
-  if (isComplete(peeked))
-    return wants(peeked)
-      ? { kind: 'unreadable', failure: parsed, type: peeked }
-      : { kind: 'bystander', type: peeked };
+  if (isComplete(peeked)) return { type: peeked, wants, parsed: wants(peeked) ? parsed : undefined };
   // This may be a manifest with a typo, and leaving a manifest out would get its object pruned.
   if (API_VERSION.test(words) || peeked.kind) throw parsed;
-  return { kind: 'other' };
-}
-
-function classifyParsed(parsed: Parsed, wants: Wants): Classified {
-  const type = typeOf(parsed.data);
-  refuseJoinedObjects(parsed, wants);
-  if (!isComplete(type)) {
-    refuseIncompleteManifest(parsed);
-    return { kind: 'other' };
-  }
-  refuseItemsOutsideList(parsed, wants);
-  refuseMergedKind(parsed);
-  return wants(type) ? { kind: 'candidate', parsed, wants } : { kind: 'bystander', type };
+  return undefined;
 }
 
 /** The text with its escapes spelled out, so that none can hide a word from a search. */

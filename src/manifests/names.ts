@@ -4,7 +4,7 @@ import { groupOf, nameOf, namespaceOf, qualifiedName, type TypeMeta, typeOf } fr
 import { type Document, filledDocuments, type TextFile } from '../yaml/document.js';
 import { parseDocument } from '../yaml/parse/parse.js';
 import { peekType } from '../yaml/parse/peek.js';
-import { isComplete, objectsIn, withImpliedType } from './objects.js';
+import { isComplete, objectsIn } from './objects.js';
 
 export interface ObjectName {
   /** With its group, as kubectl takes it: `Service.serving.knative.dev`. */
@@ -24,9 +24,7 @@ export function objectsOfDocument(document: Document): ObjectName[] {
   const parsed = attempt(() => parseDocument(document));
   // Kubernetes takes some YAML that kpark can't parse, and a manifest with a typo is still someone's object.
   if (parsed instanceof Failure) return named(peekType(document.text), FIRST_NAME.exec(document.text)?.[1]);
-  return objectsIn(parsed.data)
-    .map(withImpliedType)
-    .flatMap((object) => named(typeOf(object), nameOf(object), namespaceOf(object)));
+  return objectsIn(parsed.data).flatMap(({ data }) => named(typeOf(data), nameOf(data), namespaceOf(data)));
 }
 
 export function describeObject(object: ObjectName): string {

@@ -4,10 +4,11 @@ import { isListType, nameOf, namespaceOf, type TypeMeta, typeOf } from '../base/
 import { type Data, type DataMap, isList, isMap, type Path, withValue } from '../base/values.js';
 
 export interface Located {
+  /** As Kubernetes gets it. */
   readonly data: DataMap;
+  /** As its document has it. That differs only for an item that takes its type from its List. */
+  readonly written: DataMap;
   readonly path: Path;
-  /** The type that its List gives it, if it has none of its own. */
-  readonly impliedType?: TypeMeta | undefined;
 }
 
 export function isComplete({ apiVersion, kind }: TypeMeta): boolean {
@@ -25,27 +26,20 @@ export function itemsOf(data: Data | undefined): readonly Data[] | undefined {
 export function objectsIn(data: Data, path: Path = [], list?: DataMap): Located[] {
   if (!isMap(data)) return [];
   const items = itemsOf(data);
-  if (!items) return [{ data, path, impliedType: list && impliedTypeOf(list, data) }];
+  if (!items) return [{ data: list ? asItemOf(list, data) : data, written: data, path }];
   return items.flatMap((item, index) => objectsIn(item, [...path, 'items', index], data));
 }
 
 /** The API leaves the type out of the items of a ServiceList, and kubectl fills it in. */
-export function impliedTypeOf(list: DataMap, item: DataMap): TypeMeta | undefined {
-  if (item.kind || item.apiVersion) return undefined;
-  const { apiVersion, kind = '' } = typeOf(list);
+export function asItemOf(list: DataMap, item: DataMap): DataMap {
+  if (item.kind || item.apiVersion) return item;
+  const { apiVersion = '', kind = '' } = typeOf(list);
   const type = { apiVersion, kind: kind.replace(/List$/, '') };
-  return isComplete(type) ? type : undefined;
-}
-
-/** The object as Kubernetes gets it. */
-export function withImpliedType({ data, impliedType }: Omit<Located, 'path'>): DataMap {
-  return impliedType
-    ? { ...data, apiVersion: impliedType.apiVersion ?? null, kind: impliedType.kind ?? null }
-    : data;
+  return isComplete(type) ? { ...item, ...type } : item;
 }
 
 /** An edited object as its document should hold it. */
-export function asWritten(edited: DataMap, { data, impliedType }: Located): DataMap {
-  if (!impliedType) return edited;
-  return withValue(withValue(edited, ['apiVersion'], data.apiVersion), ['kind'], data.kind);
+export function asWritten(edited: DataMap, { data, written }: Located): DataMap {
+  if (data === written) return edited;
+  return withValue(withValue(edited, ['apiVersion'], written.apiVersion), ['kind'], written.kind);
 }

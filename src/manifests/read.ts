@@ -6,7 +6,7 @@ import { type Document, splitDocuments, type TextFile } from '../yaml/document.j
 import { type Parsed, parseDocument } from '../yaml/parse/parse.js';
 import { classify } from './classify.js';
 import type { Interest, Manifest } from './manifest.js';
-import { itemsOf, type Located, objectsIn, withImpliedType } from './objects.js';
+import { itemsOf, type Located, objectsIn } from './objects.js';
 
 /** A document, with what it takes to write it again. */
 export interface InputDocument {
@@ -14,13 +14,8 @@ export interface InputDocument {
   /** `other` is comments, or data that is no Kubernetes object. */
   readonly content: 'manifests' | 'left-out' | 'other';
   /** The wanted objects. */
-  readonly objects?: readonly InputObject[];
+  readonly objects?: readonly (Located & { readonly manifest: Manifest })[];
   readonly parse?: () => Parsed;
-}
-
-export interface InputObject {
-  readonly located: Located;
-  readonly manifest: Manifest;
 }
 
 export interface InputFile {
@@ -51,17 +46,17 @@ export function readManifests(inputs: readonly TextFile[], interest: Interest): 
 
   const readDocument = (document: Document): InputDocument => {
     const classified = classify(document, interest);
-    if (classified.kind === 'other') return { document, content: 'other' };
-    if (classified.kind === 'bystander')
-      return { document, content: interest.leavesOut(classified.type) ? 'left-out' : 'manifests' };
-    if (classified.kind === 'unreadable') {
-      unreadable.push({ type: classified.type, text: document.text, failure: classified.failure });
+    if (!classified) return { document, content: 'other' };
+    const { type, parsed, wants } = classified;
+    if (!parsed) return { document, content: interest.leavesOut(type) ? 'left-out' : 'manifests' };
+    if (parsed instanceof Failure) {
+      unreadable.push({ type, text: document.text, failure: parsed });
       return { document, content: 'manifests' };
     }
-    const parse = parserFor(classified.parsed);
-    const objects = objectsIn(classified.parsed.data)
-      .filter((located) => classified.wants(typeOf(withImpliedType(located))))
-      .map((located) => ({ located, manifest: manifestOf(located, classified.parsed.placeOf, parse) }));
+    const parse = parserFor(parsed);
+    const objects = objectsIn(parsed.data)
+      .filter(({ data }) => wants(typeOf(data)))
+      .map((located) => ({ ...located, manifest: manifestOf(located, parsed.placeOf, parse) }));
     return { document, content: 'manifests', objects, parse };
   };
   const collectingErrors = <T>(work: () => T, otherwise: T): T => {
@@ -86,9 +81,9 @@ export function readManifests(inputs: readonly TextFile[], interest: Interest): 
 }
 
 function manifestOf(located: Located, placeNow: Parsed['placeOf'], parse: () => Parsed): Manifest {
-  const { path, impliedType } = located;
-  const data = withImpliedType(located);
-  const withObject = (place: Place): Place => (impliedType ? { ...place, object: referenceTo(data) } : place);
+  const { data, written, path } = located;
+  const withObject = (place: Place): Place =>
+    data === written ? place : { ...place, object: referenceTo(data) };
   return {
     type: typeOf(data),
     data,

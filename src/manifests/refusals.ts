@@ -12,16 +12,22 @@ import { isComplete, itemsOf } from './objects.js';
 const TYPE_KEY = /^\s*(?:apiVersion|kind)\s*(?::|$)/i;
 const FIELD_AFTER_OLD_BREAK = /[\r\x85\u2028\u2029](?:apiVersion|kind):/;
 
+export type Wants = (type: TypeMeta) => boolean;
+
+export function refuseHiddenObjects(parsed: Parsed, wants: Wants): void {
+  refuseJoinedObjects(parsed, wants);
+  if (isComplete(typeOf(parsed.data))) {
+    refuseItemsOutsideList(parsed, wants);
+    refuseMergedKind(parsed);
+  } else refuseIncompleteManifest(parsed);
+}
+
 /** For a document without a type: passes only if it is plainly other data. */
-export function refuseIncompleteManifest({ data, document, placeOf }: Parsed): void {
+function refuseIncompleteManifest({ data, document, placeOf }: Parsed): void {
   if (holdsObjects(data) || (holdsObjects(valueAt(data, ['items'])) && !textAt(data, ['kind']))) {
+    const cause = 'these objects are in a bare list, which Kubernetes does not take';
     const fix = 'Write them as documents with "---" between, or as the "items" of a "kind: List".';
-    fail(
-      'incomplete-manifest',
-      'these objects are in a bare list, which Kubernetes does not take',
-      fix,
-      placeOf([]),
-    );
+    fail('incomplete-manifest', cause, fix, placeOf([]));
   }
   const typeKey =
     isMap(data) && !isKindJustAKey(data) ? Object.keys(data).find((key) => TYPE_KEY.test(key)) : undefined;
@@ -61,7 +67,7 @@ function isNamed(object: Data): boolean {
 }
 
 /** kubectl takes any object with `items` for a List, and kustomize only one whose kind says so. */
-export function refuseItemsOutsideList({ data, placeOf }: Parsed, wants: (type: TypeMeta) => boolean): void {
+function refuseItemsOutsideList({ data, placeOf }: Parsed, wants: Wants): void {
   const items = valueAt(data, ['items']);
   if (!isList(items) || isListType(typeOf(data)) || !items.some((item) => wants(typeOf(item)))) return;
   const cause = 'the document has objects under "items", but is no List';
@@ -69,7 +75,7 @@ export function refuseItemsOutsideList({ data, placeOf }: Parsed, wants: (type: 
 }
 
 /** For kubectl a merge key overwrites the keys before it, and so can make an object of another kind. */
-export function refuseMergedKind({ root, data, document }: Parsed): void {
+function refuseMergedKind({ root, data, document }: Parsed): void {
   const kind = textAt(data, ['kind']);
   const written = entriesAt(root, 'kind').at(-1)?.start ?? Number.POSITIVE_INFINITY;
   const merge = entriesAt(root, MERGE_KEY).find(
@@ -89,7 +95,7 @@ export function refuseOldLineBreak(document: Document): void {
 }
 
 /** Of two objects with no `---` or dash between them, only the last of each key counts, and the first vanishes. */
-export function refuseJoinedObjects({ root, document }: Parsed, wants: (type: TypeMeta) => boolean): void {
+export function refuseJoinedObjects({ root, document }: Parsed, wants: Wants): void {
   const check = (node: Node, fix: string): void => {
     const kinds = entriesAt(node, 'kind');
     const versions = kinds.length > 1 ? entriesAt(node, 'apiVersion').map(textOf) : [];

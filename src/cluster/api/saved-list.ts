@@ -1,7 +1,7 @@
 import { fail } from '../../base/diagnostics/diagnostic.js';
 import { type Data, type DataMap, isList, isMap, textAt } from '../../base/values.js';
 import { readTextFile } from '../../disk/read/text-file.js';
-import { impliedTypeOf, withImpliedType } from '../../manifests/objects.js';
+import { asItemOf } from '../../manifests/objects.js';
 import { refuseJoinedObjects } from '../../manifests/refusals.js';
 import { filledDocuments, type TextFile, withoutBom } from '../../yaml/document.js';
 import { parseDocument } from '../../yaml/parse/parse.js';
@@ -45,9 +45,7 @@ function parseDocuments(file: TextFile): Data[] {
 function objectsOf(document: Data): readonly Data[] {
   if (isList(document)) return document;
   if (!isMap(document) || !isList(document.items)) return [document];
-  return document.items.map((data) =>
-    isMap(data) ? withImpliedType({ data, impliedType: impliedTypeOf(document, data) }) : data,
-  );
+  return document.items.map((data) => (isMap(data) ? asItemOf(document, data) : data));
 }
 
 function isObject(data: Data): data is DataMap {

@@ -2,7 +2,7 @@
 import { attempt, Failure } from '../../base/diagnostics/diagnostic.js';
 import { nameOf } from '../../base/kube/object.js';
 import { type DataMap, isSingleValue, mapAt } from '../../base/values.js';
-import { objectsIn, withImpliedType } from '../../manifests/objects.js';
+import { objectsIn } from '../../manifests/objects.js';
 import { filledDocuments } from '../../yaml/document.js';
 import { parseDocument } from '../../yaml/parse/parse.js';
 import { CIPHERTEXT } from '../build/kustomize.js';
@@ -23,7 +23,7 @@ export function secretValuesIn(text: string): SecretValue[] {
       const parsed = attempt(() => parseDocument(document));
       // Kubernetes takes some YAML that kpark can't parse, so all of it counts.
       if (parsed instanceof Failure) return { secret: '?', text: document.text };
-      const objects = objectsIn(parsed.data).map(withImpliedType);
+      const objects = objectsIn(parsed.data).map(({ data }) => data);
       return objects.filter(({ kind }) => kind === 'Secret').flatMap(valuesOf);
     })
     .filter((value) => value.text.trim() !== '' && !value.text.includes(CIPHERTEXT));
