@@ -4,21 +4,9 @@ import type { Diagnostic } from '../base/diagnostics/diagnostic.js';
 import { qualifiedName } from '../base/kube/object.js';
 import { groupBy } from '../base/values.js';
 import { isShownUnasked } from '../kinds/app.js';
-import type { Decided } from '../render/decide.js';
 import { losesStop, lostStop, moveAsTheyWere, type Stop, stopOf } from '../render/lost-stops.js';
 import type { AppKindName, AppState } from '../state/types.js';
-import { type Note, notesOn, type Outcome } from './notes.js';
-
-export interface DecidedTarget {
-  readonly target: string;
-  readonly decided: Decided;
-  /** Gives a file of its apps the path that it has in both versions. */
-  readonly fileOf?: (file: string) => string;
-  /** Whether it has a state file that `render -R` goes by. */
-  readonly isRendered: boolean;
-  /** From the current folder, in either version. Undefined if it has none. */
-  readonly stateFile?: string | undefined;
-}
+import { type DecidedTarget, type Note, notesOn, type Outcome } from './notes.js';
 
 export interface PlannedChange {
   readonly target: string;
@@ -39,7 +27,7 @@ export function compareTargets(
   after: readonly DecidedTarget[],
 ): PlannedChange[] {
   const order = (change: PlannedChange): string => [change.target, change.namespace, change.name].join('\0');
-  return pairUp(before.flatMap(outcomesOf), after.flatMap(outcomesOf))
+  return pairUp(before, after)
     .filter((pair) => pair.some((side) => side && isShownUnasked(side.app)))
     .map(changeOf)
     .filter(({ from, to, notes }) => from !== to || notes.length > 0)
@@ -48,71 +36,65 @@ export function compareTargets(
 
 /** The stopped apps that have come under another state file, and would run there unasked. */
 export function lostStops(before: readonly DecidedTarget[], after: readonly DecidedTarget[]): Diagnostic[] {
-  return pairUp(before.flatMap(outcomesOf), after.flatMap(outcomesOf)).flatMap(([was, is]) => {
+  return pairUp(before, after).flatMap(([was, is]) => {
     if (!was?.stateFile || !is || was.stateFile === is.stateFile) return [];
-    const stop = stopOf(was.app, was.rules);
-    return stop && losesStop(stop, is.app, is.rules)
-      ? lostStop(is.app, stop, was.stateFile, is.stateFile)
-      : [];
+    const stop = stopAt(was);
+    if (!stop || !losesStop(stop, is.app, is.decided.state)) return [];
+    return lostStop(is.app, stop, was.stateFile, is.stateFile);
   });
 }
 
-function outcomesOf({
-  decided: { appDecisions, state },
-  fileOf = String,
-  ...target
-}: DecidedTarget): Outcome[] {
-  return appDecisions.map(({ kind, app, result }) => ({
+function outcomesOf(target: DecidedTarget): Outcome[] {
+  const { decided, fileOf = String } = target;
+  return decided.appDecisions.map(({ kind, app, result }) => ({
     ...target,
-    rules: state,
     file: fileOf(app.place.file ?? ''),
     app,
     holds: result ? kind.settingsOf(result) : {},
   }));
 }
 
-/** A new state file can move an app to another target, or give it a namespace, though its manifest stays. */
-const KEYS: readonly ((side: Outcome) => readonly unknown[])[] = [
-  ({ target, app, file }) => [target, app.kind, qualifiedName(app), file],
-  ({ target, app }) => [target, app.kind, qualifiedName(app)],
-  ({ app, file }) => [file, app.kind, qualifiedName(app)],
-];
+function stopAt({ app, decided }: Outcome): Stop | undefined {
+  return stopOf(app, decided.state);
+}
 
-function pairUp(before: readonly Outcome[], after: readonly Outcome[]): Pair[] {
-  const earlier = new Map<Outcome, Outcome>();
-  const left = new Set(before);
+/** Tries the surest signs first. Each app that is paired is out of the later rounds. */
+function pairUp(before: readonly DecidedTarget[], after: readonly DecidedTarget[]): Pair[] {
+  const [gone, come] = [new Set(before.flatMap(outcomesOf)), new Set(after.flatMap(outcomesOf))];
+  const pairs = new Map([...come].map((side): [Outcome, Pair] => [side, [undefined, side]]));
   const pairBy = (
-    partsOf: (side: Outcome) => readonly unknown[],
-    fits = (_a: Outcome, _b: Outcome) => true,
+    partsOf: (side: Outcome) => unknown[],
+    fits = (_was: Outcome, _is: Outcome) => true,
   ): void => {
     const keyOf = (side: Outcome): string => JSON.stringify(partsOf(side));
-    const waiting = groupBy([...left], keyOf);
-    for (const side of after.filter((each) => !earlier.has(each))) {
-      const match = waiting.get(keyOf(side))?.find((each) => left.has(each) && fits(each, side));
-      if (match && left.delete(match)) earlier.set(side, match);
+    const waiting = groupBy(gone, keyOf);
+    for (const is of come) {
+      const was = waiting.get(keyOf(is))?.find((each) => gone.has(each) && fits(each, is));
+      if (!was) continue;
+      pairs.set(is, [was, is]);
+      gone.delete(was);
+      come.delete(is);
     }
   };
-  for (const key of KEYS) pairBy(key);
+  const nameOf = ({ app }: Outcome): string => `${app.kind} ${qualifiedName(app)}`;
+
+  pairBy((side) => [nameOf(side), side.target, side.file]);
+  pairBy((side) => [nameOf(side), side.target]);
+  // A new state file can move an app to another target, or give it a namespace, though its manifest stays.
+  pairBy((side) => [nameOf(side), side.file]);
   pairBy(
     ({ app, file }) => [file, app.kind, app.name],
     ({ app: one }, { app: other }) =>
       [one, other].every((app) => !app.namesNamespace) && !(one.namespace && other.namespace),
   );
-  const nameOf = ({ app }: Outcome): string => `${app.kind} ${qualifiedName(app)}`;
-  const stopAt = ({ app, rules }: Outcome): Stop | undefined => stopOf(app, rules);
-  const [gone, come] = [[...left], after.filter((each) => !earlier.has(each))].map((all) =>
-    groupBy(all, nameOf),
-  );
-  const stopsIn = (all: typeof gone, side: Outcome) => all?.get(nameOf(side))?.map(stopAt) ?? [];
+  const [goneByName, comeByName] = [groupBy(gone, nameOf), groupBy(come, nameOf)];
+  const stopsIn = (all: typeof goneByName, side: Outcome) => all.get(nameOf(side))?.map(stopAt) ?? [];
   pairBy(
     (side) => [nameOf(side), stopAt(side)],
-    (side) => moveAsTheyWere(stopsIn(gone, side), stopsIn(come, side)),
+    (side) => moveAsTheyWere(stopsIn(goneByName, side), stopsIn(comeByName, side)),
   );
   pairBy((side) => [nameOf(side)]);
-  return [
-    ...after.map((side): Pair => [earlier.get(side), side]),
-    ...[...left].map((side): Pair => [side, undefined]),
-  ];
+  return [...pairs.values(), ...[...gone].map((side): Pair => [side, undefined])];
 }
 
 function changeOf([before, after]: Pair): PlannedChange {

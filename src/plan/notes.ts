@@ -1,8 +1,9 @@
 // What a reviewer should know of a change to one app.
 import { count } from '../base/diagnostics/wording.js';
 import { type App, type Caller, losesEvents } from '../kinds/app.js';
+import type { Decided } from '../render/decide.js';
 import { describeOverride } from '../state/rules/rule.js';
-import type { DesiredState, Schedule, Settings } from '../state/types.js';
+import type { Schedule, Settings } from '../state/types.js';
 
 export interface Note {
   readonly text: string;
@@ -10,12 +11,20 @@ export interface Note {
   readonly isWarning: boolean;
 }
 
-export interface Outcome {
+export interface DecidedTarget {
   readonly target: string;
-  readonly file: string;
+  readonly decided: Decided;
+  /** Gives a file of its apps the path that it has in both versions. */
+  readonly fileOf?: (file: string) => string;
+  /** Whether it has a state file that `render -R` goes by. */
   readonly isRendered: boolean;
+  /** From the current folder, in either version. Undefined if it has none. */
   readonly stateFile?: string | undefined;
-  readonly rules: DesiredState;
+}
+
+/** One app of a target. */
+export interface Outcome extends DecidedTarget {
+  readonly file: string;
   readonly app: App;
   /** What holds for its rendered manifest, whether a rule or the source says so. */
   readonly holds: Settings;

@@ -9,7 +9,8 @@ import { refusalsOfRenders } from '../../repo/render/rehearse.js';
 import { Repository, type RepositoryOptions } from '../../repo/repository.js';
 import { isRendered, type Target } from '../../repo/target.js';
 import { isSound, type Verdict } from '../../repo/verdict.js';
-import { compareTargets, type DecidedTarget, lostStops, type PlannedChange } from '../compare.js';
+import { compareTargets, lostStops, type PlannedChange } from '../compare.js';
+import type { DecidedTarget } from '../notes.js';
 import { affectedFolders, type Version } from './affected.js';
 import { baseCommit, withVersions } from './versions.js';
 
@@ -24,12 +25,8 @@ export interface Comparison {
 
 /** One version's verdicts, with the paths that the user knows. */
 interface Side {
-  readonly sound: readonly DecidedTarget[];
-  readonly faulty: readonly {
-    readonly name: string;
-    readonly target: Target;
-    readonly errors: readonly Diagnostic[];
-  }[];
+  readonly sound: DecidedTarget[];
+  readonly faulty: { name: string; target: Target; errors: Diagnostic[] }[];
 }
 
 export async function compareVersions(
@@ -107,7 +104,7 @@ function isAffected(
 
 function sideOf(verdicts: readonly Verdict[], { top }: Version, other: Version, root: string): Side {
   const shown = (path: string): string => fromHere(join(root, relative(top, path)));
-  const nameOf = ({ folder }: Target): string => shown(folder);
+  const fileOf = (file: string): string => relative(top, file);
   // A base or a chart counts as a target while nothing builds on it, and so does the output of an earlier pipeline.
   // kpark never rendered its apps, so none comes or goes.
   const { includers, parts, outputs } = other.repository.tree();
@@ -118,26 +115,22 @@ function sideOf(verdicts: readonly Verdict[], { top }: Version, other: Version, 
       (includers.has(folder) || parts.has(folder) || outputs.some((each) => isInside(each, folder)))
     );
   };
-  // What only a render would trip over is no fault of a target that isn't rendered.
-  const errorsOf = ({ target, diagnostics, renderOnly }: Verdict): Diagnostic[] =>
-    diagnostics.filter((found) => isError(found) && (isRendered(target) || !renderOnly.includes(found)));
-  return {
-    sound: verdicts.flatMap((verdict) => {
-      const { target, decided } = verdict;
-      if (!decided || errorsOf(verdict).length > 0 || isBareBase(target)) return [];
-      const fileOf = (file: string): string => relative(top, file);
-      const { found, path } = target.stateFile;
-      const stateFile = found === 'new' ? undefined : shown(realLocation(path));
-      return { target: nameOf(target), decided, fileOf, isRendered: isRendered(target), stateFile };
-    }),
-    faulty: verdicts
-      .map((verdict) => ({
-        name: nameOf(verdict.target),
-        target: verdict.target,
-        errors: errorsOf(verdict).map((found) => inOriginal(found, top, root)),
-      }))
-      .filter(({ errors }) => errors.length > 0),
-  };
+
+  const side: Side = { sound: [], faulty: [] };
+  for (const { target, decided, diagnostics, renderOnly } of verdicts) {
+    const name = shown(target.folder);
+    // What only a render would trip over is no fault of a target that isn't rendered.
+    const errors = diagnostics
+      .filter((found) => isError(found) && (isRendered(target) || !renderOnly.includes(found)))
+      .map((found) => inOriginal(found, top, root));
+    if (errors.length > 0) side.faulty.push({ name, target, errors });
+    else if (decided && !isBareBase(target)) {
+      const stateFile =
+        target.stateFile.found === 'new' ? undefined : shown(realLocation(target.stateFile.path));
+      side.sound.push({ target: name, decided, fileOf, isRendered: isRendered(target), stateFile });
+    }
+  }
+  return side;
 }
 
 function compare(before: Side, after: Side, revision: string): Comparison {
