@@ -1,4 +1,5 @@
 import type { ExecFileException, ExecFileOptions } from 'node:child_process';
+import { promisify } from 'node:util';
 import { LIMITS } from '../yaml/limits.js';
 
 export type Ran =
@@ -14,19 +15,13 @@ export async function runProgram(
 ): Promise<Ran> {
   const { execFile } = await import('node:child_process');
   if (args.some((arg) => arg.includes('\0'))) return { outcome: 'failed', said: 'an argument holds a NUL' };
-  return new Promise((resolve) => {
-    const child = execFile(
-      program,
-      args,
-      { ...options, maxBuffer: LIMITS.fileBytes },
-      (error, stdout, stderr) => resolve(error ? failureOf(error, stderr) : { outcome: 'done', stdout }),
-    );
-    child.stdin?.end();
-  });
+  const running = promisify(execFile)(program, args, { ...options, maxBuffer: LIMITS.fileBytes });
+  running.child.stdin?.end();
+  return running.then(({ stdout }) => ({ outcome: 'done', stdout }), failureOf);
 }
 
 /** Node.js gives a text as the code where it couldn't run the program, and a number where the program failed. */
-function failureOf({ code, signal, message }: ExecFileException, stderr: string): Ran {
+function failureOf({ code, signal, message, stderr = '' }: ExecFileException): Ran {
   if (code === 'ENOENT') return { outcome: 'not-installed' };
   const said = typeof code === 'string' ? message : stderr.trim() || `it ended with ${signal ?? code}`;
   return { outcome: 'failed', said };

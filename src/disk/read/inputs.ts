@@ -1,7 +1,6 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { attempt, Failure, fail } from '../../base/diagnostics/diagnostic.js';
-import { isPresent } from '../../base/values.js';
 import { commonFolder, isFolder, isInside, realLocation, withSlashes } from '../paths.js';
 import { hasKustomization, hasMarker, KUSTOMIZATION_NAMES } from './folder-marks.js';
 import { type EncodedFile, readTextFile, roughText, STDIN } from './text-file.js';
@@ -39,68 +38,56 @@ export interface InputOptions extends WalkOptions {
   readonly statePath: string;
 }
 
-/** An input, and the path that its output file mirrors. */
-type Located = Omit<Input, 'outputPath'> & { readonly mirrors?: string };
-
 /** Reads files, folders, globs and `-`. Each file is read once, and a folder's files come in order of name. */
 export async function readInputs(paths: readonly string[], options: InputOptions): Promise<Input[]> {
   const seen = new Set([realLocation(options.statePath)]);
-  const isNew = ({ real }: FoundFile): boolean => !seen.has(real) && Boolean(seen.add(real));
-  const groups: Located[][] = [];
-
-  for (const path of new Set(paths)) {
-    if (path === STDIN) {
-      groups.push([{ ...readTextFile(STDIN), origin: 'stdin' }]);
-    } else if (isFolder(path)) {
-      groups.push(await readFolder(path, options, isNew));
-    } else if (isGlob(path)) {
-      groups.push(
-        (await expandGlob(path, options.isExcluded)).filter(isNew).map(readFound).filter(isPresent),
-      );
-    } else if (!options.isExcluded(path)) {
-      groups.push(readNamed(path).filter(({ real = path }) => isNew({ path, real })));
-    }
-  }
-
+  const isNew = (real: string): boolean => !seen.has(real) && Boolean(seen.add(real));
   const base = commonFolder(paths.filter((path) => path !== STDIN).map(folderOf));
-  return groups.flat().map(({ mirrors, ...input }) => ({
-    ...input,
-    outputPath: mirrors === undefined ? 'stdin.yaml' : withSlashes(relative(base, mirrors)),
-  }));
-}
+  const inOutput = (path: string): string => withSlashes(relative(base, path));
 
-function readNamed(path: string): Located[] {
-  if (KUSTOMIZATION_NAMES.includes(basename(path))) refuseNestedKustomization(dirname(path));
-  const file = readTextFile(path);
-  // The shell's <(command) names a pipe, which has no real path.
-  const real = attempt(() => realPath(path));
-  if (real instanceof Failure) return [{ ...file, origin: 'stdin', mirrors: path }];
-  return [{ ...file, origin: 'file', real, mirrors: path }];
-}
-
-function readFound({ path, real }: FoundFile): Located | undefined {
-  const file = attempt(() => readTextFile(path));
-  if (!(file instanceof Failure)) return { ...file, origin: 'file', real, mirrors: path };
-  // A file that nobody named may be in any encoding, so long as it is no manifest.
-  if (file.diagnostics[0]?.code !== 'bad-encoding' || /apiVersion|kind/i.test(roughText(path))) throw file;
-  return undefined;
-}
-
-async function readFolder(
-  folder: string,
-  options: InputOptions,
-  isNew: (found: FoundFile) => boolean,
-): Promise<Located[]> {
-  const builder = options.builderOf(folder);
-  if (!builder) {
-    const found = findManifestFiles(folder, options);
-    return found.filter(isNew).map(readFound).filter(isPresent);
+  async function read(path: string): Promise<Input[]> {
+    if (path === STDIN) return [{ ...readTextFile(STDIN), origin: 'stdin', outputPath: 'stdin.yaml' }];
+    if (isGlob(path)) return readFound(await expandGlob(path, options.isExcluded));
+    if (!isFolder(path)) return options.isExcluded(path) ? [] : readNamed(path);
+    const builder = options.builderOf(path);
+    return builder ? readBuilt(path, builder) : readFound(findManifestFiles(path, options));
   }
-  const real = realPath(folder);
-  if (!isNew({ path: folder, real })) return [];
-  const { program, build } = builder;
-  const built = { path: `${folder} (built by ${program})`, text: await build(), encoding: 'utf-8' } as const;
-  return [{ ...built, origin: program, real, mirrors: join(folder, BUILT_FILE) }];
+
+  function readNamed(path: string): Input[] {
+    if (KUSTOMIZATION_NAMES.includes(basename(path))) refuseNestedKustomization(dirname(path));
+    const file = { ...readTextFile(path), outputPath: inOutput(path) };
+    // The shell's <(command) names a pipe, which has no real path.
+    const real = attempt(() => realPath(path));
+    if (real instanceof Failure) return [{ ...file, origin: 'stdin' }];
+    return isNew(real) ? [{ ...file, origin: 'file', real }] : [];
+  }
+
+  function readFound(found: readonly FoundFile[]): Input[] {
+    return found.flatMap(({ path, real }) => {
+      if (!isNew(real)) return [];
+      const file = attempt(() => readTextFile(path));
+      if (!(file instanceof Failure)) return { ...file, origin: 'file', real, outputPath: inOutput(path) };
+      // A file that nobody named may be in any encoding, so long as it is no manifest.
+      if (file.diagnostics[0]?.code === 'bad-encoding' && !/apiVersion|kind/i.test(roughText(path)))
+        return [];
+      throw file;
+    });
+  }
+
+  async function readBuilt(folder: string, { program, build }: Builder): Promise<Input[]> {
+    const real = realPath(folder);
+    if (!isNew(real)) return [];
+    const built = {
+      path: `${folder} (built by ${program})`,
+      text: await build(),
+      encoding: 'utf-8',
+    } as const;
+    return [{ ...built, origin: program, real, outputPath: inOutput(join(folder, BUILT_FILE)) }];
+  }
+
+  const groups: Input[][] = [];
+  for (const path of new Set(paths)) groups.push(await read(path));
+  return groups.flat();
 }
 
 /** The folder that a path given on the command line lies in, or is. */

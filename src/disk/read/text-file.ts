@@ -1,10 +1,12 @@
 import { closeSync, existsSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { TextDecoder } from 'node:util';
 import { fail } from '../../base/diagnostics/diagnostic.js';
 import type { TextFile } from '../../yaml/document.js';
 import { LIMITS, mebibytes } from '../../yaml/limits.js';
 import { isFile } from '../paths.js';
 import { errorCode, onDisk } from '../system-error.js';
-import { decode, decoderFor, type Encoding } from './encoding.js';
+
+type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
 
 export interface EncodedFile extends TextFile {
   readonly encoding: Encoding;
@@ -13,10 +15,27 @@ export interface EncodedFile extends TextFile {
 export const STDIN = '-';
 export const STDIN_NAME = '<stdin>';
 const PIPE_WAIT_MS = 5;
+const BY_MARK: Readonly<Record<string, Encoding>> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
+/** The byte order mark stays in the text, so `encode` gives the same bytes. */
 export function readTextFile(path: string): EncodedFile {
-  const name = path === STDIN ? STDIN_NAME : path;
-  return { path: name, ...decode(readBytes(path), name) };
+  const file = path === STDIN ? STDIN_NAME : path;
+  const bytes = readBytes(path);
+  const decoder = decoderFor(bytes, { fatal: true, ignoreBOM: true });
+  const encoding = decoder.encoding as Encoding;
+  try {
+    return { path: file, text: decoder.decode(bytes), encoding };
+  } catch {
+    const [sound = ''] = decoderFor(bytes).decode(bytes).split('\ufffd', 1);
+    const cause = `the text is not ${encoding.toUpperCase()}`;
+    return fail('bad-encoding', cause, 'Save the file as UTF-8.', { file, line: sound.split('\n').length });
+  }
+}
+
+export function encode(text: string, encoding: Encoding): Buffer {
+  if (encoding === 'utf-8') return Buffer.from(text);
+  const bytes = Buffer.from(text, 'utf16le');
+  return encoding === 'utf-16le' ? bytes : bytes.swap16();
 }
 
 export function readBytes(path: string): Buffer {
@@ -45,6 +64,11 @@ export function roughText(path: string): string {
 
 export function isTooLarge(path: string): boolean {
   return existsSync(path) && statSync(path).size > LIMITS.fileBytes;
+}
+
+/** Goes by the byte order mark, as kubectl does. */
+function decoderFor(bytes: Buffer, options?: { fatal: true; ignoreBOM: true }): TextDecoder {
+  return new TextDecoder(BY_MARK[bytes.toString('hex', 0, 2)] ?? 'utf-8', options);
 }
 
 // readFileSync would read a pipe or a device without end. The buffer takes memory only as it fills.

@@ -2,9 +2,8 @@ import { existsSync, statSync } from 'node:fs';
 import { isPresent } from '../../base/values.js';
 import type { TextFile } from '../../yaml/document.js';
 import { isFile } from '../paths.js';
-import { encode } from '../read/encoding.js';
 import type { Input } from '../read/inputs.js';
-import { readBytes } from '../read/text-file.js';
+import { encode, readBytes } from '../read/text-file.js';
 import { type Write, writeFiles } from './atomic.js';
 import { clearLeftovers } from './temporary.js';
 

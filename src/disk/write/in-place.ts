@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { error, Failure, fail } from '../../base/diagnostics/diagnostic.js';
 import type { Rendered } from '../../render/emit.js';
 import { locator } from '../../yaml/document.js';
-import { encode } from '../read/encoding.js';
 import type { Input } from '../read/inputs.js';
+import { encode } from '../read/text-file.js';
 import type { Write } from './atomic.js';
 import { changeOf, onlyChanging, type PendingWrites, writeOf } from './destination.js';
 

@@ -1,6 +1,5 @@
 import { fail } from '../../base/diagnostics/diagnostic.js';
-import { encode } from '../read/encoding.js';
-import { type EncodedFile, STDIN_NAME } from '../read/text-file.js';
+import { type EncodedFile, encode, STDIN_NAME } from '../read/text-file.js';
 import { type Write, writeFiles } from './atomic.js';
 import { exclusively, isLocked } from './lock.js';
 

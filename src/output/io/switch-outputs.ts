@@ -2,8 +2,7 @@
 import { attempt, type Diagnostic, Failure } from '../../base/diagnostics/diagnostic.js';
 import { sameData } from '../../base/values.js';
 import { fromHere, realLocation } from '../../disk/paths.js';
-import { encode } from '../../disk/read/encoding.js';
-import { readBytes } from '../../disk/read/text-file.js';
+import { encode, readBytes } from '../../disk/read/text-file.js';
 import { removeFile, type Write } from '../../disk/write/atomic.js';
 import { type StateEdit, saveStateFiles } from '../../disk/write/state-files.js';
 import type { App } from '../../kinds/app.js';
