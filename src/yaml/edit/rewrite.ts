@@ -3,13 +3,13 @@ import { type Data, sameData } from '../../base/values.js';
 import { type Parsed, parseDocument } from '../parse/parse.js';
 import { EditFinder, type EditOptions } from './find-edits.js';
 import { Layout } from './layout.js';
-import { hasSetAsideText, restoreSetAsideText } from './set-aside.js';
+import { restoreSetAsideText } from './set-aside.js';
 import { applyEdits } from './text-edit.js';
 
 /** Edits a document's text so that it holds `target`, and proves that it does by reading it again. */
 export function rewrite(parsed: Parsed, target: Data, options: EditOptions): string {
   if (sameData(parsed.data, target)) return parsed.document.text;
-  const original = withSetAsideTextRestored(parsed);
+  const original = reread(parsed, restoreSetAsideText(parsed.document.text, parsed.root));
   return (
     (original && editTo(original, target, options)) ??
     editTo(parsed, target, options) ??
@@ -20,13 +20,6 @@ export function rewrite(parsed: Parsed, target: Data, options: EditOptions): str
       parsed.placeOf([]),
     )
   );
-}
-
-function withSetAsideTextRestored(parsed: Parsed): Parsed | undefined {
-  const { text } = parsed.document;
-  return hasSetAsideText(text)
-    ? reread(parsed, applyEdits(text, restoreSetAsideText(text, parsed.root)))
-    : undefined;
 }
 
 function editTo(parsed: Parsed, target: Data, options: EditOptions): string | undefined {

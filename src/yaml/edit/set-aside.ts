@@ -2,7 +2,7 @@
 // Only the formatting depends on these comments. If they are lost, the data is restored all the same.
 import { type Entry, isCollection, type Node, type Span, walk } from '../tree.js';
 import type { Layout } from './layout.js';
-import { insert, replace, type TextEdit } from './text-edit.js';
+import { applyEdits, insert, replace, type TextEdit } from './text-edit.js';
 
 const LINE_MARK = '# kpark-off: ';
 const VALUE_MARK = ' # kpark-was: ';
@@ -24,11 +24,9 @@ export function setValueAside(value: Span, text: string): TextEdit {
   return insert(value.start, text + VALUE_MARK);
 }
 
-export function hasSetAsideText(text: string): boolean {
-  return text.includes(LINE_MARK) || text.includes(VALUE_MARK);
-}
-
-export function restoreSetAsideText(text: string, root: Node): TextEdit[] {
+/** The document with all that was set aside in its place again. Undefined if there is none. */
+export function restoreSetAsideText(text: string, root: Node): string | undefined {
+  if (!text.includes(LINE_MARK) && !text.includes(VALUE_MARK)) return undefined;
   const edits: TextEdit[] = [];
   const marks = [...text.matchAll(MARKED_LINE)]
     .map(({ index, 1: margin = '' }) => index + margin.length)
@@ -50,5 +48,5 @@ export function restoreSetAsideText(text: string, root: Node): TextEdit[] {
     }
   });
   uncommentUpTo(text.length);
-  return edits;
+  return applyEdits(text, edits);
 }

@@ -8,32 +8,23 @@ import { tooDeep } from './syntax-errors.js';
  * A key that is written out wins over a merge key wherever it stands, as it does for kustomize.
  */
 export function toData(root: Node, read?: (scalar: Scalar) => Data): Data {
-  return new Converter(read).convert(root, 1);
-}
+  let aliasedValues = 0;
 
-class Converter {
-  private aliasedValues = 0;
-
-  constructor(private readonly read: ((scalar: Scalar) => Data) | undefined) {}
-
-  convert(node: Node, depth: number, via?: Alias): Data {
-    if (via && ++this.aliasedValues > LIMITS.aliasedValues) throw tooManyAliasedValues(via);
-    if (node.kind === 'scalar') return this.read ? this.read(node) : node.value;
-    if (node.kind === 'alias') return this.convert(node.target, depth, via ?? node);
+  function convert(node: Node, depth: number, via?: Alias): Data {
+    if (via && ++aliasedValues > LIMITS.aliasedValues) throw tooManyAliasedValues(via);
+    if (node.kind === 'scalar') return read ? read(node) : node.value;
+    if (node.kind === 'alias') return convert(node.target, depth, via ?? node);
     if (depth > LIMITS.depth) throw tooDeep((via ?? node).start);
-    return node.kind === 'list' ? this.list(node, depth, via) : this.map(node, depth, via);
+    if (node.kind === 'map') return convertMap(node, depth, via);
+    const canUseStoredData = !read && !via;
+    return node.entries.map((item) => (canUseStoredData && item.data) || convert(item.value, depth + 1, via));
   }
 
-  private list({ entries }: Collection, depth: number, via?: Alias): Data {
-    const canUseStoredData = !this.read && !via;
-    return entries.map((item) => (canUseStoredData && item.data) || this.convert(item.value, depth + 1, via));
-  }
-
-  private map({ entries }: Collection, depth: number, via?: Alias): Data {
+  function convertMap({ entries }: Collection, depth: number, via?: Alias): Data {
     const map: Record<string, Data> = {};
     let written: Set<string> | undefined;
     for (const entry of entries) {
-      const value = this.convert(entry.value, depth + 1, via);
+      const value = convert(entry.value, depth + 1, via);
       if (!isMerge(entry)) {
         define(map, entry.key, value);
         continue;
@@ -44,6 +35,8 @@ class Converter {
     }
     return map;
   }
+
+  return convert(root, 1);
 }
 
 /** What a merge key with this value brings in. Of several maps the first wins. */
