@@ -59,7 +59,7 @@ describe('a stop', () => {
     expect(repository.run('init').stdout).toContain('(cluster/shop.yaml) applies');
   });
 
-  const off = { matchExpressions: [{ key: 'on', operator: 'NotIn', values: ['false'] }] };
+  const off = { matchExpressions: [{ key: 'live', operator: 'NotIn', values: ['false'] }] };
   test.each([
     ['the source is another repository', argo('apps/web', { repoURL: 'https://git.example.com/team/blog' })],
     ["the source is another owner's", stream(flux('apps/web'), source(THEIRS), argo('cluster'))],
@@ -85,13 +85,13 @@ describe('a stop', () => {
     ],
     [
       'a selector leaves it out',
-      set('{{path}}', { list: { elements: [{ path: 'apps/web', on: false }] }, selector: off }),
+      set('{{path}}', { list: { elements: [{ path: 'apps/web', live: false }] }, selector: off }),
     ],
     [
       'a selector asks for a key that it lacks',
       set('{{path}}', {
         list: { elements: [{ path: 'apps/web' }] },
-        selector: { matchExpressions: [{ key: 'on', operator: 'Exists' }] },
+        selector: { matchExpressions: [{ key: 'live', operator: 'Exists' }] },
       }),
     ],
     [
