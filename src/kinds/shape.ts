@@ -14,15 +14,18 @@ type Field = readonly [expected: keyof typeof SHAPES, paths: readonly KeyPath[]]
 
 /** An error if the object has no name, and for each field that kpark has to edit and that holds something unexpected. */
 export function shapeErrors({ type, data, placeOf }: Manifest, ...fields: readonly Field[]): Diagnostic[] {
-  const errors = fields.flatMap(([expected, paths]) =>
-    paths.flatMap((path) => {
+  const errors: Diagnostic[] = [];
+  if (!nameOf(data) && !valueAt(data, ['metadata', 'generateName'])) {
+    const cause = `the ${type.kind} has no name`;
+    errors.push(error('bad-service', cause, 'Add metadata.name.', placeOf(['metadata'])));
+  }
+  for (const [expected, paths] of fields) {
+    for (const path of paths) {
       const value = valueAt(data, path) ?? null;
-      if (value === null || SHAPES[expected](value)) return [];
+      if (value === null || SHAPES[expected](value)) continue;
       const cause = `${path.at(-1)} of "${nameOf(data)}" is not ${expected}`;
-      return error('bad-service', cause, 'Correct it.', placeOf(path));
-    }),
-  );
-  if (nameOf(data) || valueAt(data, ['metadata', 'generateName'])) return errors;
-  const cause = `the ${type.kind} has no name`;
-  return [error('bad-service', cause, 'Add metadata.name.', placeOf(['metadata'])), ...errors];
+      errors.push(error('bad-service', cause, 'Correct it.', placeOf(path)));
+    }
+  }
+  return errors;
 }
