@@ -52,7 +52,9 @@ function copyWith(map: DataMap, path: KeyPath, depth: number, value: Data | unde
   // A spread would give each copy a hidden class of its own, which costs more than the copy.
   const copy: Record<string, Data> = {};
   for (const other of Object.keys(map)) {
-    if (other !== key || child !== undefined) define(copy, other, map[other] ?? null);
+    // Settings are copied too, and one that is unset must stay so.
+    const kept = other === key ? child : map[other];
+    if (kept !== undefined) define(copy, other, kept);
   }
   if (child !== undefined) define(copy, key, child);
   return copy;

@@ -46,6 +46,18 @@ describe("another state file's settings", () => {
     ]);
   });
 
+  test.each([
+    [{ scale: { max: 8 } }, { max: '8', min: '2' }],
+    [{ scale: { min: 1, max: 8 } }, { max: '8', min: '1' }],
+    [{ scale: { initial: 3 } }, { initial: '3', min: '2' }],
+  ])('gain no bound that neither file sets, after %j', (rule, bounds) => {
+    const second = read(under('second', { state: 'running' }, under('first', rule, WEB)));
+    const [min, max, initial] = ['min', 'max', 'initial'].map(
+      (bound) => second[`autoscaling.knative.dev/${bound}-scale`],
+    );
+    expect({ min, max, initial }).toEqual(bounds);
+  });
+
   test('include a seal, and the Revisions that it keeps', () => {
     const sealed = under('first', { state: 'stopped', wake: 'never', revisions: { keep: 3 } }, WEB);
     expect(under('second', { state: 'stopped' }, sealed)).toBe(sealed);
