@@ -1,8 +1,8 @@
 export type { Diagnostic } from './base/diagnostics/diagnostic.js';
 export type { Snapshot } from './cluster/fleet/fleet.js';
 export { type FateReason, planRevisions, type RevisionFate } from './cluster/revisions/fates.js';
-export { type AppStatus, appStatuses } from './cluster/status/app-status.js';
 export type { Phase } from './cluster/status/phase.js';
+export { type AppStatus, appStatuses } from './cluster/status/report.js';
 export type { StatusReason } from './kinds/live/cause.js';
 export { type RenderOptions, type RenderResult, render } from './render/library.js';
 export type { TextFile } from './yaml/document.js';

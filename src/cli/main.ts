@@ -1,7 +1,6 @@
 import { CommanderError } from 'commander';
 import { error, Failure } from '../base/diagnostics/diagnostic.js';
-import { addClusterCommands, addDoctor } from './cluster/commands.js';
-import { addSetup } from './cluster/setup-command.js';
+import { addClusterCommands, addDoctor, addSetup } from './cluster/commands.js';
 import { Command } from './command.js';
 import { addCompletion } from './commands/completion.js';
 import { addDiff } from './commands/diff.js';

@@ -6,34 +6,37 @@ import { toYaml } from '../../yaml/write.js';
 import { type Format, print } from '../output.js';
 import { type Rows, tableFormatter } from '../table.js';
 
-export interface Columns<T> {
-  readonly heading: readonly string[];
-  readonly row: (item: T) => readonly string[];
-}
+export type Column<T> = readonly [
+  heading: string,
+  cell: (item: T) => string | null | undefined,
+  isShown?: boolean,
+];
 
-export function tableOf<T>({ heading, row }: Columns<T>, items: readonly T[]): Rows {
-  return items.length === 0 ? [] : [heading, ...items.map(row)];
+export function tableOf<T>(columns: readonly Column<T>[], items: readonly T[]): Rows {
+  const shown = columns.filter(([, , isShown = true]) => isShown);
+  const rows = items.map((item) => shown.map(([, cell]) => cell(item) || '-'));
+  return rows.length === 0 ? [] : [shown.map(([heading]) => heading), ...rows];
 }
 
 /** Returns a function that prints events as they come: as table rows, JSON lines or YAML documents. */
 export function eventPrinter<T>(
   format: Format,
-  columns: Columns<T>,
+  columns: readonly Column<T>[],
   fieldsOf: (event: T) => object,
 ): (events: readonly T[]) => void {
   const formatTable = tableFormatter();
-  const heading = [['TIME', ...columns.heading]];
+  let isFirst = true;
 
   return (events) => {
     if (events.length === 0) return;
     const time = formatTime(Date.now());
-    const row = (event: T): string[] => [time, ...columns.row(event)];
     const document = (event: T): string => {
       const json = JSON.stringify({ time, ...fieldsOf(event) });
       return format === 'json' ? `${json}\n` : `---\n${toYaml(JSON.parse(json))}`;
     };
-    if (format === 'table') print(formatTable([...heading.splice(0), ...events.map(row)]));
-    else print(events.map(document).join(''));
+    const rows = tableOf([['TIME', () => time], ...columns], events).slice(isFirst ? 0 : 1);
+    print(format === 'table' ? formatTable(rows) : events.map(document).join(''));
+    isFirst = false;
   };
 }
 

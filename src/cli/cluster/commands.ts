@@ -5,6 +5,7 @@ import { kindOption, listOption, recursiveOption, repeated, stateOption } from '
 import { formatOption } from '../output.js';
 import type { Options } from './options.js';
 import type { ReconcileOptions } from './reconcile.js';
+import type { SetupOptions } from './setup.js';
 import type { StatusOptions } from './status.js';
 
 // Every command pays for this file's imports, so each action loads its own.
@@ -58,6 +59,26 @@ export function addDoctor(program: Command): void {
     });
 }
 
+export function addSetup(program: Command): void {
+  const examples = ['kpark setup autoscaler --apply --dry-run', 'kpark setup autoscaler --apply'];
+  const setup = program
+    .command('setup')
+    .description('Set up what a cluster needs once')
+    .examples(...examples);
+  addConnectionFlags(setup.command('autoscaler'))
+    .description("Turn on Knative's allow-zero-initial-scale, which every stop needs")
+    .option('--apply', 'patch that one key in the cluster; without this, print the kubectl command')
+    .option('--dry-run', 'ask the cluster whether it would take the patch, and change nothing')
+    .option(
+      '--knative-namespace <name>',
+      'where Knative Serving is (default: wherever its KnativeServing is, else knative-serving)',
+    )
+    .examples(...examples)
+    .action(async (options: SetupOptions) => {
+      process.exitCode = await (await import('./setup.js')).setUpAutoscaler(options);
+    });
+}
+
 export function clusterCommand(program: Command, name: string, output = formatOption()): Command {
   return addConnectionFlags(program.command(name))
     .option('-n, --namespace <name>', "namespace of the apps (default: the context's)")
@@ -69,7 +90,7 @@ export function clusterCommand(program: Command, name: string, output = formatOp
     );
 }
 
-export function addConnectionFlags(command: Command): Command {
+function addConnectionFlags(command: Command): Command {
   return command
     .option('--kubeconfig <file>', 'kubeconfig to use')
     .option('--context <name>', 'kubeconfig context to use')

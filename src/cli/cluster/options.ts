@@ -1,14 +1,13 @@
 import { fail } from '../../base/diagnostics/diagnostic.js';
 import { parseSelector } from '../../base/kube/selector.js';
-import type { Question } from '../../cluster/status/question.js';
-import { otherNamespaceWarnings } from '../../cluster/status/reach.js';
+import { otherNamespaceWarnings, type Question } from '../../cluster/status/question.js';
 import { readStateFile } from '../../disk/read/state-file.js';
 import { type Format, printDiagnostics } from '../output.js';
 
-export interface Options {
+/** The flags that the cluster's commands share. */
+export interface ClusterFlags {
   readonly namespace?: string;
   readonly allNamespaces?: boolean;
-  readonly output: Format;
   readonly kubeconfig?: string;
   readonly context?: string;
   readonly timeout?: string;
@@ -18,13 +17,19 @@ export interface Options {
   readonly wait?: boolean;
   readonly watch?: boolean;
   readonly dryRun?: boolean;
-  readonly limit?: string;
-  readonly continue?: string;
   readonly knativeNamespace?: string;
 }
 
+export interface Options extends ClusterFlags {
+  readonly output: Format;
+}
+
 /** `defaultNamespace` is the context's. A saved list has none, and is read whole. */
-export function questionOf(names: readonly string[], options: Options, defaultNamespace?: string): Question {
+export function questionOf(
+  names: readonly string[],
+  options: ClusterFlags,
+  defaultNamespace?: string,
+): Question {
   const { selector } = options;
   if (selector !== undefined) parseSelector(selector);
   if (selector !== undefined && names.length > 0) {
@@ -40,7 +45,7 @@ export function questionOf(names: readonly string[], options: Options, defaultNa
   return { scope, state };
 }
 
-export function chosenNamespace(options: Options, defaultNamespace?: string): string | undefined {
+export function chosenNamespace(options: ClusterFlags, defaultNamespace?: string): string | undefined {
   const namespace = options.allNamespaces ? undefined : (options.namespace ?? defaultNamespace);
   return namespace === undefined ? undefined : checkName('namespace', namespace);
 }

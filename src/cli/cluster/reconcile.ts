@@ -1,8 +1,11 @@
 import { fail } from '../../base/diagnostics/diagnostic.js';
-import { readFleet } from '../../cluster/api/read.js';
+import { readFleet } from '../../cluster/api/list.js';
 import { readSavedFleet } from '../../cluster/api/saved-list.js';
 import type { Client } from '../../cluster/api/transport/client.js';
-import { keepReconciling, reconcileAndWait, reconcileOnce } from '../../cluster/reconcile/io/reconcile.js';
+import { followFleet } from '../../cluster/api/watch.js';
+import { assembleFleet, type Fleet } from '../../cluster/fleet/fleet.js';
+import { Monitor } from '../../cluster/reconcile/io/monitor.js';
+import { RETRY_PERIOD, Sweeper } from '../../cluster/reconcile/io/sweeper.js';
 import {
   dryRunOn,
   type Reconciliation,
@@ -11,9 +14,12 @@ import {
   unappliedWishWarnings,
   writeErrors,
 } from '../../cluster/reconcile/outcome.js';
-import { type Question, withKinds } from '../../cluster/status/question.js';
+import { reportsOn } from '../../cluster/status/fleet-reports.js';
+import { waitForApps } from '../../cluster/status/io/wait.js';
+import { type Question, requireAnswerable, withKinds } from '../../cluster/status/question.js';
+import { type Report, stopOutlook } from '../../cluster/status/report.js';
 import { EXIT, note, printDiagnostics, printReport } from '../output.js';
-import { type Columns, eventPrinter, showWaiting, tableOf } from './columns.js';
+import { type Column, eventPrinter, showWaiting, tableOf } from './columns.js';
 import { type Options, questionOf } from './options.js';
 import { withCluster } from './session.js';
 import { stateFileFor } from './wait-state.js';
@@ -22,26 +28,18 @@ export interface ReconcileOptions extends Options {
   readonly listen?: string;
 }
 
-const COLUMNS: Columns<RevisionOutcome> = {
-  heading: ['NAMESPACE', 'SERVICE', 'REVISION', 'ACTION', 'REASON'],
-  row: ({ namespace, service, name, action, reason, shield, minScale, error }) => [
-    namespace,
-    service,
-    name,
-    action,
-    [reason, shield && `(no-gc: ${shield})`, minScale && `(min-scale: ${minScale})`, error && `(${error})`]
-      .filter(Boolean)
-      .join(' '),
-  ],
-};
+const COLUMNS: readonly Column<RevisionOutcome>[] = [
+  ['NAMESPACE', ({ namespace }) => namespace],
+  ['SERVICE', ({ service }) => service],
+  ['REVISION', ({ name }) => name],
+  ['ACTION', ({ action }) => action],
+  ['REASON', reasonCell],
+];
 
 export async function reconcile(names: readonly string[], options: ReconcileOptions): Promise<number> {
   if (options.listen !== undefined && !options.watch) {
-    fail(
-      'bad-usage',
-      '--listen is for a reconciler that keeps running',
-      'Add --watch, or leave out --listen.',
-    );
+    const fix = 'Add --watch, or leave out --listen.';
+    fail('bad-usage', '--listen is for a reconciler that keeps running', fix);
   }
   if (options.from !== undefined) {
     const question = questionOf(names, options);
@@ -51,36 +49,61 @@ export async function reconcile(names: readonly string[], options: ReconcileOpti
   return withCluster(options, async (client, defaultNamespace) => {
     const question = questionOf(names, { ...options, state }, defaultNamespace);
     if (options.watch) return watch(client, question, options);
-    if (options.wait) return wait(client, question, options);
+    if (options.wait) return wait(client, withKinds(question, undefined, true), options);
     const fleet = await readFleet(client, question.scope);
     if (options.dryRun) return show(dryRunOn(fleet, question), question, options);
-    const exit = show(await reconcileOnce(client, fleet, question), question, options);
+
+    requireAnswerable(fleet, question);
+    const sweeper = new Sweeper(client, { question });
+    const exit = show(sweeper.reconciliationOf(await sweeper.sweep(fleet)), question, options);
     if (client.limits.signal.aborted) throw client.interruption();
     return exit;
   });
 }
 
-async function wait(client: Client, asked: Question, options: Options): Promise<number> {
-  const question = withKinds(asked, undefined, true);
-  const result = await reconcileAndWait(client, question, {
-    onProgress: showWaiting,
-    onCutShort: (done) => show(done, question, options),
-  });
-  const exit = show(result, question, options);
-  printDiagnostics(result.errors);
-  return exit || (result.errors.length > 0 ? EXIT.difference : EXIT.done);
+async function wait(client: Client, question: Question, options: Options): Promise<number> {
+  const sweeper = new Sweeper(client, { question });
+  const withStopOutlook = (report: Report): Report => {
+    const outlook = stopOutlook(report);
+    const blocked = outlook === 'pending' && report.app && sweeper.wasRefused(report.app);
+    return { ...report, outlook: blocked ? 'stuck' : outlook };
+  };
+  try {
+    const { fleet, errors } = await waitForApps(client, question, showWaiting, async (seen) => {
+      const swept = await sweeper.sweep(seen);
+      return { fleet: swept, reports: reportsOn(swept, question).map(withStopOutlook) };
+    });
+    const exit = show(sweeper.reconciliationOf(fleet), question, options);
+    printDiagnostics(errors);
+    return exit || (errors.length > 0 ? EXIT.difference : EXIT.done);
+  } catch (thrown) {
+    // What was written before the failure is shown all the same.
+    const written = sweeper.reconciliationOf(assembleFleet([], []));
+    if (written.revisions.length > 0) show(written, question, options);
+    throw thrown;
+  }
 }
 
 async function watch(client: Client, question: Question, options: ReconcileOptions): Promise<number> {
+  const monitor = new Monitor(question);
+  if (options.listen !== undefined) {
+    const port = await monitor.serve(options.listen, client.limits.signal);
+    note(`Serving /livez, /readyz and /metrics on port ${port}.`);
+  }
   const printOutcomes = eventPrinter(options.output, COLUMNS, (outcome) => outcome);
-  await keepReconciling(client, question, {
-    dryRun: options.dryRun,
-    listen: options.listen,
-    onListening: (port) => note(`Serving /livez, /readyz and /metrics on port ${port}.`),
-    onWatching: () =>
-      note(`Watching ${question.scope.namespace ?? 'all namespaces'} at ${client.connection.server.origin}.`),
-    onWrite: (outcome) => printOutcomes([outcome]),
-  });
+  const onWrite = (outcome: RevisionOutcome): void => {
+    monitor.count(outcome);
+    printOutcomes([outcome]);
+  };
+  const sweeper = new Sweeper(client, { question, dryRun: options.dryRun, onWrite });
+  const onFleet = async (fleet: Fleet): Promise<undefined> => {
+    if (!monitor.fleet)
+      note(`Watching ${question.scope.namespace ?? 'all namespaces'} at ${client.connection.server.origin}.`);
+    monitor.fleet = fleet;
+    sweeper.forgetAllBut(fleet);
+    await sweeper.sweep(fleet);
+  };
+  await followFleet(client, question.scope, RETRY_PERIOD, onFleet, monitor.health);
   return EXIT.done;
 }
 
@@ -91,4 +114,9 @@ function show({ fleet, revisions }: Reconciliation, question: Question, options:
   const errors = writeErrors(revisions);
   printDiagnostics(errors);
   return errors.length > 0 ? EXIT.failed : EXIT.done;
+}
+
+function reasonCell({ reason, shield, minScale, error }: RevisionOutcome): string {
+  const details = [shield && `no-gc: ${shield}`, minScale && `min-scale: ${minScale}`, error].filter(Boolean);
+  return [reason, ...details.map((detail) => `(${detail})`)].join(' ');
 }

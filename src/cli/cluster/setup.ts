@@ -7,17 +7,15 @@ import {
   turnFlagOn,
 } from '../../cluster/doctor/io/autoscaler-flag.js';
 import { EXIT, note, print, printDiagnostics } from '../output.js';
-import { checkName, type Options } from './options.js';
-import { type SessionOptions, withCluster } from './session.js';
+import { type ClusterFlags, checkName } from './options.js';
+import { withCluster } from './session.js';
 
-type ApplyOptions = SessionOptions & Pick<Options, 'dryRun'>;
-export type SetupOptions = ApplyOptions & Pick<Options, 'knativeNamespace'> & { readonly apply?: boolean };
+export interface SetupOptions extends ClusterFlags {
+  readonly apply?: boolean;
+}
 
-export async function setUpAutoscaler({
-  apply,
-  knativeNamespace,
-  ...cluster
-}: SetupOptions): Promise<number> {
+export async function setUpAutoscaler(options: SetupOptions): Promise<number> {
+  const { apply, knativeNamespace, ...cluster } = options;
   const namespace = knativeNamespace === undefined ? undefined : checkName('namespace', knativeNamespace);
   if (apply) return applyFlag(namespace, cluster);
   if (Object.keys(cluster).length > 0)
@@ -32,7 +30,7 @@ function printPatchCommand(namespace: string): void {
   note('Nothing has changed. Run that command, or add --apply. Under the Knative Operator, use --apply.');
 }
 
-function applyFlag(namespace: string | undefined, options: ApplyOptions): Promise<number> {
+function applyFlag(namespace: string | undefined, options: ClusterFlags): Promise<number> {
   const { dryRun = false } = options;
   return withCluster(options, async (client) => {
     const holder = await findFlagHolder(client, namespace);

@@ -1,9 +1,10 @@
 import { distinct, fail, isError } from '../../base/diagnostics/diagnostic.js';
-import { readFleet, readFleetPage } from '../../cluster/api/read.js';
+import { formatRequests } from '../../base/kube/resource-requests.js';
+import { readFleet, readFleetPage } from '../../cluster/api/list.js';
 import { readSavedFleet } from '../../cluster/api/saved-list.js';
 import type { Client } from '../../cluster/api/transport/client.js';
 import { followFleet } from '../../cluster/api/watch.js';
-import type { Paging } from '../../cluster/fleet/scope.js';
+import { coversKind, type Paging } from '../../cluster/fleet/scope.js';
 import { type AppChange, changesSince, type Sightings, touchesPhases } from '../../cluster/status/changes.js';
 import { type DeclaringTarget, declaredApps } from '../../cluster/status/declared-apps.js';
 import {
@@ -22,36 +23,33 @@ import {
   requireChosenKinds,
   withKinds,
 } from '../../cluster/status/question.js';
-import { isModelKind } from '../../kinds/kserve/model.js';
+import type { Report } from '../../cluster/status/report.js';
+import { isModelKind, MODEL_KINDS } from '../../kinds/kserve/model.js';
 import { judgeApps } from '../../repo/list.js';
 import { isRendered } from '../../repo/target.js';
 import { isInstalledChart } from '../../repo/unseen.js';
 import { overdueTicks } from '../../state/calendar/due.js';
+import { describeUpcoming } from '../../state/calendar/forecast.js';
+import { formatTime } from '../../state/calendar/time.js';
 import type { AppKindName } from '../../state/types.js';
 import { openRepository } from '../flags.js';
 import { EXIT, type Format, note, print, printDiagnostics, printReport } from '../output.js';
 import { foldedTable, type Rows } from '../table.js';
-import { eventPrinter, showWaiting, tableOf } from './columns.js';
-import { type Options, questionOf } from './options.js';
+import { type Column, eventPrinter, showWaiting, tableOf } from './columns.js';
+import { type ClusterFlags, questionOf } from './options.js';
 import { withCluster } from './session.js';
-import { statusColumns } from './status-columns.js';
 import { stateFileFor } from './wait-state.js';
 
 const WATCH_HEARTBEAT = 60_000;
 
-export interface StatusOptions extends Omit<Options, 'output'> {
+export interface StatusOptions extends ClusterFlags {
   readonly output: Format | 'wide';
   readonly kind?: readonly AppKindName[];
   readonly phase?: readonly Phase[];
   readonly recursive?: boolean;
   readonly path?: string[];
-}
-
-interface Invocation extends Options, Pick<StatusOptions, 'kind' | 'phase'> {
-  readonly wide: boolean;
-  /** Only with `-R`. */
-  readonly targets: readonly DeclaringTarget[] | undefined;
-  readonly paging: Paging | undefined;
+  readonly limit?: string;
+  readonly continue?: string;
 }
 
 export async function status(names: readonly string[], options: StatusOptions): Promise<number> {
@@ -82,116 +80,122 @@ async function answer(
   options: StatusOptions,
   targets?: readonly DeclaringTarget[],
 ): Promise<number> {
-  const output = options.output === 'wide' ? 'table' : options.output;
-  const invocation = {
-    ...options,
-    output,
-    targets,
-    wide: options.output === 'wide',
-    paging: pagingOf(names, options),
+  const paging = pagingOf(names, options);
+  const ask = (defaultNamespace?: string): Question => {
+    if (targets) {
+      // The context's namespace is only for manifests that name none.
+      const asked = { ...questionOf(names, options).scope, kinds: options.kind };
+      return declaredApps(targets, asked, defaultNamespace, Date.now());
+    }
+    const question = questionOf(names, options, defaultNamespace);
+    if (question.state) printDiagnostics(overdueTicks(question.state, Date.now()));
+    return withKinds(question, options.kind ?? (paging && ['Service']), options.wait);
   };
-  const { from, paging } = invocation;
-  if (from !== undefined) {
-    const question = ask(names, invocation);
-    const fleet = readSavedFleet(from, question.scope);
-    return show(
-      paging ? pageOfSavedList(fleet, question, paging) : answerOf(fleet, question),
-      question,
-      invocation,
-    );
+
+  if (options.from !== undefined) {
+    const question = ask();
+    const fleet = readSavedFleet(options.from, question.scope);
+    const found = paging ? pageOfSavedList(fleet, question, paging) : answerOf(fleet, question);
+    return show(found, question, options);
   }
-  return withCluster(invocation, async (client, defaultNamespace) => {
-    const question = ask(names, invocation, defaultNamespace);
-    if (invocation.watch) return watch(client, question, invocation);
-    if (invocation.wait) return wait(client, question, invocation);
-    if (!paging)
-      return show(answerOf(await readFleet(client, question.scope), question), question, invocation);
-    const page = await readFleetPage(client, question.scope, paging);
-    return show(
-      { fleet: page, reports: reportsOnPresent(page, question), next: page.next },
-      question,
-      invocation,
-    );
+  return withCluster(options, async (client, defaultNamespace) => {
+    const question = ask(defaultNamespace);
+    if (options.watch) return watch(client, question, options);
+    if (options.wait) return wait(client, question, options);
+    if (!paging) return show(answerOf(await readFleet(client, question.scope), question), question, options);
+    const { fleet, next } = await readFleetPage(client, question.scope, paging);
+    return show({ fleet, reports: reportsOnPresent(fleet, question), page: { next } }, question, options);
   });
 }
 
-function ask(names: readonly string[], invocation: Invocation, defaultNamespace?: string): Question {
-  if (invocation.targets) {
-    // The context's namespace is only for manifests that name none.
-    const asked = { ...questionOf(names, invocation).scope, kinds: invocation.kind };
-    return declaredApps(invocation.targets, asked, defaultNamespace, Date.now());
-  }
-  const question = questionOf(names, invocation, defaultNamespace);
-  if (question.state) printDiagnostics(overdueTicks(question.state, Date.now()));
-  return withKinds(question, invocation.kind ?? (invocation.paging && ['Service']), invocation.wait);
-}
-
-async function wait(client: Client, question: Question, invocation: Invocation): Promise<number> {
+async function wait(client: Client, question: Question, options: StatusOptions): Promise<number> {
   const result = await waitForApps(client, question, showWaiting);
-  show(result, question, invocation);
+  show(result, question, options);
   printDiagnostics(result.errors);
   return result.errors.length > 0 ? EXIT.difference : EXIT.done;
 }
 
-async function watch(client: Client, question: Question, invocation: Invocation): Promise<number> {
-  const columns = statusColumns(question, invocation.wide);
-  const printChanges = eventPrinter<AppChange>(invocation.output, columns, ({ event, status }) => ({
-    event,
-    ...status,
-  }));
+async function watch(client: Client, question: Question, { output, phase }: StatusOptions): Promise<number> {
+  const fieldsOf = ({ event, status }: AppChange): object => ({ event, ...status });
+  const printChanges = eventPrinter(formatOf(output), statusColumns(question, output === 'wide'), fieldsOf);
   let sightings: Sightings | undefined;
   await followFleet(client, question.scope, WATCH_HEARTBEAT, (fleet) => {
     requireChosenKinds(fleet, question);
     if (!sightings) printDiagnostics(forbiddenKindWarnings(fleet));
     const since = changesSince(sightings, reportsOn(fleet, question));
     sightings = since.sightings;
-    printChanges(
-      since.changes.filter((change) => !invocation.phase || touchesPhases(change, invocation.phase)),
-    );
+    printChanges(since.changes.filter((change) => !phase || touchesPhases(change, phase)));
     return undefined;
   });
   return EXIT.done;
 }
 
 function pagingOf(names: readonly string[], options: StatusOptions): Paging | undefined {
-  if (options.limit === undefined && !options.continue) return undefined;
+  const { limit, continue: token } = options;
+  if (limit === undefined && !token) return undefined;
   if (names.length > 0)
     fail('bad-usage', "named apps can't be paged", 'Leave out the names, or --limit and --continue.');
   if (options.kind?.some((kind) => kind !== 'Service'))
     fail('bad-usage', 'only Knative Services can be paged', 'Leave out --kind, or --limit and --continue.');
-  return {
-    limit: options.limit === undefined ? undefined : parseLimit(options.limit),
-    continue: options.continue || undefined,
-  };
+  if (limit !== undefined && !/^[1-9]\d{0,8}$/.test(limit))
+    fail('bad-usage', `--limit "${limit}" isn't a count`, 'Give a whole number of 1 or more.');
+  return { limit: Number(limit) || undefined, continue: token || undefined };
 }
 
-function parseLimit(text: string): number {
-  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
-  return fail('bad-usage', `--limit "${text}" isn't a count`, 'Give a whole number of 1 or more.');
+function formatOf(output: StatusOptions['output']): Format {
+  return output === 'wide' ? 'table' : output;
 }
 
-function show(
-  { fleet, reports, next }: Answer,
-  question: Question,
-  { output, wide, phase, paging, wait }: Invocation,
-): number {
-  const { scope } = question;
+function show({ fleet, reports, page }: Answer, question: Question, options: StatusOptions): number {
+  const { output, phase, wait } = options;
+  const format = formatOf(output);
   const shown = reports.filter(({ status }) => phase?.includes(status.phase) ?? true);
   const apps = shown.map((report) => report.status);
   const hasModel = apps.some(({ kind }) => isModelKind(kind));
-  const rows = (): Rows => tableOf(statusColumns(question, wide, hasModel), shown);
+  const rows = (): Rows => tableOf(statusColumns(question, output === 'wide', hasModel), shown);
   // In a pipe, each app keeps to one line, for grep.
-  const width = output === 'table' && apps.length > 0 && process.stdout.columns;
+  const width = format === 'table' && apps.length > 0 && process.stdout.columns;
   if (width) print(foldedTable(rows(), width));
-  else printReport(output, { apps, continue: next }, rows);
+  else printReport(format, { apps, continue: page?.next }, rows);
   printDiagnostics([
     ...(wait ? [] : forbiddenKindWarnings(fleet)),
-    ...(paging ? [] : helmReleaseWarningsOn(fleet, question)),
+    ...(page ? [] : helmReleaseWarningsOn(fleet, question)),
   ]);
-  if (output !== 'table') return EXIT.done;
-  const where = scope.namespace ? ` in the namespace ${scope.namespace}` : '';
-  if (next) note(`For the next page, add: --continue ${next}`);
+  if (format !== 'table') return EXIT.done;
+  const where = question.scope.namespace ? ` in the namespace ${question.scope.namespace}` : '';
+  if (page?.next) note(`For the next page, add: --continue ${page.next}`);
   else if (apps.length === 0)
     note(phase ? `No app${where} is ${phase.join(' or ')}.` : `No apps found${where}.`);
   return EXIT.done;
+}
+
+function statusColumns({ scope, declared }: Question, wide: boolean, hasModel = false): Column<Report>[] {
+  return [
+    ['TARGET', ({ status }) => status.target, declared !== undefined],
+    ['NAMESPACE', ({ status }) => status.namespace, scope.namespace === undefined || declared !== undefined],
+    ['KIND', ({ status }) => status.kind, hasModel || MODEL_KINDS.some((kind) => coversKind(scope, kind))],
+    ['NAME', ({ status }) => status.name],
+    ['DESIRED', ({ status }) => status.desired],
+    ['PHASE', ({ status }) => status.phase],
+    ['SINCE', ({ since }) => (since === undefined ? undefined : formatTime(since)), wide],
+    ['WAKE', ({ status }) => status.wake, wide],
+    ['PODS', ({ status: { pods } }) => (pods ? `${pods.ready}/${pods.total}` : '?')],
+    ['REQUESTS', ({ resources }) => (resources ? formatRequests(resources) : '?'), wide],
+    ['NEXT', ({ status: { next } }) => next && describeUpcoming(next), declared !== undefined],
+    ['REVISION', trafficCell, wide || !declared],
+    ['URL', ({ status }) => status.url, wide || !declared],
+    ['MESSAGE', messageCell],
+  ];
+}
+
+function messageCell({ status: { message, desiredReason } }: Report): string {
+  return desiredReason ? `${message}; reason: ${desiredReason}` : message;
+}
+
+function trafficCell({ status }: Report): string {
+  const shares = new Map<string, number>();
+  for (const { revision, percent } of status.traffic) {
+    if (percent > 0) shares.set(revision, (shares.get(revision) ?? 0) + percent);
+  }
+  return [...shares].map(([name, share]) => (shares.size > 1 ? `${name}=${share}%` : name)).join(',');
 }

@@ -3,12 +3,12 @@ import { asValue, Failure, fail, isError } from '../../base/diagnostics/diagnost
 import { Repository } from '../../repo/repository.js';
 import { locateApps } from '../../stop/io/locate-apps.js';
 import type { Choice } from '../../stop/order.js';
-import { checkName, type Options } from './options.js';
+import { type ClusterFlags, checkName } from './options.js';
 
 /** `--state`, or for a wait on named apps the state file that `stop` would edit, if there is one. */
 export async function stateFileFor(
   { names, kinds }: Choice,
-  { state, wait, namespace }: Pick<Options, 'state' | 'wait' | 'namespace'>,
+  { state, wait, namespace }: ClusterFlags,
 ): Promise<string | undefined> {
   if (state !== undefined || !wait || names.length === 0) return state;
   const repository = new Repository(['.'], { namespace, namespaceChooses: true });

@@ -1,6 +1,5 @@
 import { fail } from '../../base/diagnostics/diagnostic.js';
 import { textAt } from '../../base/values.js';
-import { limitsOf } from '../../cluster/api/session.js';
 import type { Scope } from '../../cluster/fleet/scope.js';
 import type { Candidate } from '../../idle/candidate.js';
 import { pickNamed, readLiveApps, readSavedApps } from '../../idle/io/apps.js';
@@ -12,7 +11,7 @@ import { analyse, entryOf, type Grouping, type Prices, totalsOf } from '../../id
 import { checkSchedule } from '../../state/calendar/check.js';
 import { readDuration } from '../../state/calendar/time.js';
 import { type Options, questionOf } from '../cluster/options.js';
-import { sessionOf, withCluster } from '../cluster/session.js';
+import { limitsOf, timeLimitOf, withCluster } from '../cluster/session.js';
 import { note, print, printDiagnostics, printReport } from '../output.js';
 import { drawReport } from './screen.js';
 
@@ -53,7 +52,7 @@ export async function idle(names: readonly string[], options: IdleOptions): Prom
 
   if (from !== undefined && 'url' in address) {
     const { scope } = questionOf(names, options);
-    return report(scope, readSavedApps(from, scope), connectByUrl(address, limitsOf(sessionOf(options))));
+    return report(scope, readSavedApps(from, scope), connectByUrl(address, limitsOf(timeLimitOf(options))));
   }
   return withCluster(options, async (client, defaultNamespace) => {
     const { scope } = questionOf(names, options, from === undefined ? defaultNamespace : undefined);

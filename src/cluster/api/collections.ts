@@ -5,16 +5,14 @@ import type { DataMap } from '../../base/values.js';
 import { PARENT_KINDS } from '../../kinds/all.js';
 import { HELM_RELEASE_API, HELM_RELEASE_KIND, readHelmRelease } from '../../kinds/helm-release/live.js';
 import type { ParentKind } from '../../kinds/live/facts.js';
-import type { AppKindName, ParentKindName } from '../../state/types.js';
-import { readDomainMapping } from '../fleet/domain-mapping.js';
+import type { AppKindName } from '../../state/types.js';
 import type { OptionalKind } from '../fleet/fleet.js';
-import type { LiveObject } from '../fleet/live-objects.js';
-import { readParent, readParentPod } from '../fleet/parent.js';
-import { readPod } from '../fleet/pod.js';
+import { type LiveObject, readDomainMapping, readParent } from '../fleet/live-objects.js';
+import { KNATIVE_POD_LABELS, type PodLabels, readPod } from '../fleet/pod.js';
 import { readRevision } from '../fleet/revision.js';
 import { coversKind, coversServices, readsParents, type Scope } from '../fleet/scope.js';
 import { readService } from '../fleet/service.js';
-import { type API, pathOf } from './paths.js';
+import { type API, type KindApi, pathOf } from './paths.js';
 import type { ApiRequest } from './transport/connection.js';
 
 /** More names than this would make too long a URL, so the lists are narrowed after reading. */
@@ -26,7 +24,7 @@ export interface ApiCollection<T = LiveObject> {
   /** Undefined for an object that has no bearing on any app. */
   readonly read: (object: DataMap) => T | undefined;
   /** If set, a 403 marks this kind as unseen. Otherwise a 403 fails the command. */
-  readonly optionalAs?: OptionalKind | ParentKindName;
+  readonly optionalAs?: OptionalKind | AppKindName;
   /** A 403 leaves the list empty, without marking the kind as unseen. */
   readonly mayBeForbidden?: boolean;
   /** A cluster may have no such kind, and so no such objects. */
@@ -36,7 +34,9 @@ export interface ApiCollection<T = LiveObject> {
 /** Read the apps after their belongings, so that no Revision is newer than the Service that it is judged by. */
 export function collectionsIn(scope: Scope): [belongings: ApiCollection[], apps: ApiCollection[]] {
   const parentKinds = PARENT_KINDS.filter(({ name }) => readsParents(scope, name));
-  const parentPods = parentKinds.flatMap((kind) => parentPodsIn(scope, kind));
+  const parentPods = parentKinds.flatMap(({ name, live: { podLabels } }) =>
+    podLabels ? podsIn(scope, name, podLabels) : [],
+  );
   const hasServices = coversServices(scope);
   // A parent that has pods of its own also runs without Knative.
   const ofKnative = (collections: ApiCollection[]): ApiCollection[] =>
@@ -48,23 +48,18 @@ export function collectionsIn(scope: Scope): [belongings: ApiCollection[], apps:
 }
 
 export function servicesIn(scope: Scope): ApiCollection {
-  return {
-    kind: 'Service',
-    request: appsRequest(pathOf('Service', scope.namespace), scope),
-    read: readService,
-  };
+  return { kind: 'Service', request: appsRequest('Service', scope), read: readService };
 }
 
 /** All that belongs to the scope's Knative Services. */
 export function belongingsIn(scope: Scope): ApiCollection[] {
   const query = { labelSelector: labelledWithApp(LABEL.service, scope) };
-  const path = (kind: keyof typeof API): string => pathOf(kind, scope.namespace);
   return [
-    { kind: 'Revision', request: { path: path('Revision'), query }, read: readRevision },
-    { kind: 'Pod', request: { path: path('Pod'), query }, read: readPod, optionalAs: 'Pod' },
+    { kind: 'Revision', request: { path: pathOf('Revision', scope.namespace), query }, read: readRevision },
+    podsIn(scope, 'Service', KNATIVE_POD_LABELS),
     {
       kind: 'DomainMapping',
-      request: { path: path('DomainMapping') },
+      request: { path: pathOf('DomainMapping', scope.namespace) },
       read: readDomainMapping,
       optionalAs: 'DomainMapping',
       mayBeUnknown: true,
@@ -92,7 +87,7 @@ function helmReleasesFor({ namespace, withHelmReleases }: Scope): ApiCollection[
 function parentsIn(scope: Scope, kind: ParentKind): ApiCollection {
   return {
     kind: kind.name,
-    request: appsRequest(pathOf(kind.live.api, scope.namespace), scope),
+    request: appsRequest(kind.live.api, scope),
     read: (object) => readParent(object, kind),
     optionalAs: coversKind(scope, kind.name) ? kind.name : undefined,
     mayBeForbidden: true,
@@ -100,17 +95,16 @@ function parentsIn(scope: Scope, kind: ParentKind): ApiCollection {
   };
 }
 
-function parentPodsIn(scope: Scope, kind: ParentKind): ApiCollection[] {
-  if (!kind.live.podLabels) return [];
-  const { name, also = {} } = kind.live.podLabels;
-  const labels = [labelledWithApp(name, scope), ...Object.entries(also).map((pair) => pair.join('='))];
-  const request = { path: pathOf('Pod', scope.namespace), query: { labelSelector: labels.join(',') } };
-  return [{ kind: 'Pod', request, read: (object) => readParentPod(object, kind), optionalAs: 'Pod' }];
+function podsIn(scope: Scope, ownerKind: AppKindName, labels: PodLabels): ApiCollection {
+  const others = Object.entries(labels.also ?? {}).map((pair) => pair.join('='));
+  const labelSelector = [labelledWithApp(labels.name, scope), ...others].join(',');
+  const request = { path: pathOf('Pod', scope.namespace), query: { labelSelector } };
+  return { kind: 'Pod', request, read: (pod) => readPod(pod, ownerKind, labels), optionalAs: 'Pod' };
 }
 
-function appsRequest(path: string, { names, selector }: Scope): ApiRequest {
+function appsRequest(kind: 'Service' | KindApi, { namespace, names, selector }: Scope): ApiRequest {
   const fieldSelector = names?.length === 1 ? `metadata.name=${names[0]}` : undefined;
-  return { path, query: { labelSelector: selector, fieldSelector } };
+  return { path: pathOf(kind, namespace), query: { labelSelector: selector, fieldSelector } };
 }
 
 // A Service's own labels aren't copied to its Revisions or pods, so the scope's selector is of no use here.

@@ -1,17 +1,18 @@
-import { fail } from '../../base/diagnostics/diagnostic.js';
+import { fail, warning } from '../../base/diagnostics/diagnostic.js';
 import { type DataMap, isList, isMap, isPresent, listAt, textAt } from '../../base/values.js';
 import { assembleFleet, type Fleet } from '../fleet/fleet.js';
+import { namesOf } from '../fleet/identity.js';
 import type { LiveObject } from '../fleet/live-objects.js';
-import type { Paging } from '../fleet/scope.js';
-import type { ApiCollection } from './collections.js';
+import { narrowToScope, type Paging, type Scope } from '../fleet/scope.js';
+import { type ApiCollection, belongingsIn, collectionsIn, servicesIn } from './collections.js';
 import type { KindApi } from './paths.js';
 import type { Client } from './transport/client.js';
-import { HTTP, hasStatus } from './transport/errors.js';
+import { HTTP, hasStatus, onStatus } from './transport/errors.js';
 
 const PAGE_SIZE = 500;
 const MOST_RESTARTS = 5;
 
-export interface Page<T = LiveObject> {
+interface Page<T = LiveObject> {
   readonly objects: T[];
   /** Where a watch of this list begins. */
   readonly resourceVersion: string | undefined;
@@ -19,12 +20,37 @@ export interface Page<T = LiveObject> {
   readonly next: string | undefined;
 }
 
+type FleetPage = Pick<Page, 'next'> & { readonly fleet: Fleet };
+
 /** A whole list. If it is forbidden, or the cluster has no such kind, it is empty and not `isWatchable`. */
 export interface Listing extends Partial<Pick<Page, 'resourceVersion'>> {
   readonly objects: readonly LiveObject[];
   readonly isWatchable?: boolean;
   /** The kind that counts as unseen, since the list was forbidden. */
   readonly unlistedAs?: ApiCollection['optionalAs'];
+}
+
+export async function readFleet(client: Client, scope: Scope): Promise<Fleet> {
+  const [belongings, apps] = collectionsIn(scope);
+  const listings = [...(await readAll(client, belongings)), ...(await readAll(client, apps))];
+  return narrowToScope(fleetFrom(listings), scope);
+}
+
+/** One page of Knative Services. They are read before their Revisions, so the result must not decide a deletion. */
+export async function readFleetPage(client: Client, scope: Scope, paging: Paging): Promise<FleetPage> {
+  const startOver = (): Promise<Page> => {
+    const message = 'the --continue token has expired, so this is the first page again';
+    client.limits.warn(warning('list-restarted', message, 'Ask for each page within a few minutes.'));
+    return listPage(client, servicesIn(scope), { limit: paging.limit });
+  };
+  const page = await listPage(client, servicesIn(scope), paging).catch(onStatus([HTTP.gone], startOver));
+  const names = [...new Set(namesOf(page.objects))];
+  const belongings = await readAll(client, belongingsIn({ namespace: scope.namespace, names }));
+  return { fleet: { ...fleetFrom([...belongings, page]), strays: [] }, next: page.next };
+}
+
+function readAll(client: Client, collections: readonly ApiCollection[]): Promise<Listing[]> {
+  return Promise.all(collections.map((collection) => listIfAllowed(client, collection)));
 }
 
 export async function listIfAllowed(client: Client, collection: ApiCollection): Promise<Listing> {
@@ -60,7 +86,7 @@ export async function listAll<T>(client: Client, collection: ApiCollection<T>): 
   }
 }
 
-export async function listPage<T>(client: Client, of: ApiCollection<T>, paging: Paging): Promise<Page<T>> {
+async function listPage<T>(client: Client, of: ApiCollection<T>, paging: Paging): Promise<Page<T>> {
   const query = { ...of.request.query, limit: paging.limit ?? PAGE_SIZE, continue: paging.continue };
   return readPage(of, await client.read({ ...of.request, query }));
 }

@@ -33,12 +33,9 @@ export async function followFleet(
   const client = new Client(outer.connection, { ...outer.limits, signal });
 
   let answered = false;
-  let wake = (): void => {};
-  let changed = false;
-  const onChange = (): void => {
-    changed = true;
-    wake();
-  };
+  // A change aborts this, which cuts the wait for the heartbeat short.
+  let quiet = new AbortController();
+  const onChange = (): void => quiet.abort('changed');
   const mirrors = collectionsIn(scope)
     .flat()
     .map((collection) => new Mirror(client, collection, health.addWatch(), onChange));
@@ -53,13 +50,10 @@ export async function followFleet(
     });
 
     while (!failure) {
-      changed = false;
+      quiet = new AbortController();
       const fleet = narrowToScope(fleetFrom(mirrors.map((mirror) => mirror.current())), scope);
       if ((await onFleet(fleet)) === 'enough') return;
-
-      const timer = setTimeout(onChange, heartbeat);
-      if (!changed) await new Promise<void>((resolve) => (wake = resolve));
-      clearTimeout(timer);
+      await client.pause(heartbeat, quiet.signal);
       await client.pause(GATHERING_TIME);
     }
     throw failure;

@@ -1,12 +1,10 @@
 import { namesOfService } from '../../base/knative/references.js';
 import { qualifiedName } from '../../base/kube/object.js';
-import { isMap, isPresent } from '../../base/values.js';
+import { groupBy, isMap, isPresent } from '../../base/values.js';
 import type { LiveHelmRelease } from '../../kinds/helm-release/live.js';
-import type { ParentKindName } from '../../state/types.js';
-import type { DomainMapping } from './domain-mapping.js';
+import type { AppKindName } from '../../state/types.js';
 import { byName } from './identity.js';
-import { type LiveObject, liveObjectsIn } from './live-objects.js';
-import type { Parent, ParentPod } from './parent.js';
+import { type DomainMapping, type LiveObject, liveObjectsIn, type Parent } from './live-objects.js';
 import type { Pod } from './pod.js';
 import type { Revision } from './revision.js';
 import type { Service } from './service.js';
@@ -36,7 +34,7 @@ export interface LiveApp {
 /** A parent, with its pods. They are undefined if they couldn't be listed. */
 export interface LiveParent {
   readonly parent: Parent;
-  readonly pods: readonly ParentPod[] | undefined;
+  readonly pods: readonly Pod[] | undefined;
 }
 
 export interface Fleet {
@@ -48,31 +46,29 @@ export interface Fleet {
   /** All that were read, whatever the scope. */
   readonly helmReleases: readonly LiveHelmRelease[];
   /** The parents' kinds that the account may not list. */
-  readonly forbidden: readonly ParentKindName[];
+  readonly forbidden: readonly AppKindName[];
 }
 
 export function fleetOf({ items, unseen = [] }: Snapshot): Fleet {
   const objects = items.filter(isMap).flatMap(liveObjectsIn);
   const podsLeftOut =
-    !objects.some(({ kind }) => kind === 'Pod') &&
+    !objects.some((object) => object.kind === 'Pod' && object.ownerKind === 'Service') &&
     objects.some((object) => object.kind === 'Revision' && object.readyReplicas > 0);
   return assembleFleet(objects, podsLeftOut ? [...unseen, 'Pod'] : unseen);
 }
 
 /** Of two objects of the same kind and name, the later counts. */
 export function assembleFleet(
-  objects: Iterable<LiveObject>,
-  unlisted: readonly (OptionalKind | ParentKindName)[],
+  objects: readonly LiveObject[],
+  unlisted: readonly (OptionalKind | AppKindName)[],
 ): Fleet {
-  const families = new Map<string, Map<string, LiveObject>>();
-  const helmReleases = new Map<string, LiveHelmRelease>();
-  for (const object of objects) {
-    if ('targetNamespace' in object) helmReleases.set(qualifiedName(object), object);
-    const key = familyOf(object);
-    const family = families.get(key) ?? new Map<string, LiveObject>();
-    families.set(key, family.set(`${object.kind}/${object.name}`, object));
-  }
-  const membersOf = (key: string): LiveObject[] => [...(families.get(key)?.values() ?? [])].sort(byName);
+  const families = groupBy(objects, familyOf);
+  const membersOf = (key: string): LiveObject[] => {
+    const distinct = new Map(families.get(key)?.map((member) => [`${member.kind}/${member.name}`, member]));
+    return [...distinct.values()].sort(byName);
+  };
+  const releases = objects.filter((object) => 'targetNamespace' in object);
+  const helmReleases = new Map(releases.map((release) => [qualifiedName(release), release]));
   const unseen = (['Pod', 'DomainMapping'] as const).filter((kind) => unlisted.includes(kind));
 
   const apps: LiveApp[] = [];
@@ -82,17 +78,15 @@ export function assembleFleet(
     const service = members.find((member) => member.kind === 'Service');
     const parent = members.find((member) => 'settings' in member);
     const revisions = members.filter((member) => member.kind === 'Revision');
+    const pods = members.filter((member) => member.kind === 'Pod');
     if (service) {
-      const pods = members.filter((member) => member.kind === 'Pod');
       const mappings = addressKeysOf(service)
         .flatMap(membersOf)
         .filter((member) => member.kind === 'DomainMapping');
       const helmRelease = service.helmRelease && helmReleases.get(qualifiedName(service.helmRelease));
       apps.push({ service, revisions, pods, mappings, helmRelease, unseen });
-    } else if (parent) {
-      const pods = members.filter((member) => member.kind === 'ParentPod');
-      parents.push({ parent, pods: unseen.includes('Pod') ? undefined : pods });
-    } else strays.push(...revisions);
+    } else if (parent) parents.push({ parent, pods: unseen.includes('Pod') ? undefined : pods });
+    else strays.push(...revisions);
   }
   return {
     apps: apps.sort((a, b) => byName(a.service, b.service)),
@@ -101,6 +95,11 @@ export function assembleFleet(
     helmReleases: [...helmReleases.values()],
     forbidden: unlisted.filter((kind) => kind !== 'Pod' && kind !== 'DomainMapping'),
   };
+}
+
+/** The fleet's apps, of every kind. */
+export function servicesAndParents({ apps, parents }: Fleet): (Service | Parent)[] {
+  return [...apps.map(({ service }) => service), ...parents.map(({ parent }) => parent)];
 }
 
 export function revisionNamed({ revisions }: LiveApp, name: string | undefined): Revision | undefined {
@@ -112,15 +111,14 @@ export function ownsRevision(service: Service, revision: Revision): boolean {
   return service.uid !== '' && revision.serviceUid === service.uid;
 }
 
+/** The key of the app that an object is, or belongs to. */
 function familyOf(object: LiveObject): string {
-  const { namespace } = object;
-  if ('service' in object) return qualifiedName({ namespace, name: object.service });
-  const [kind, name] =
-    object.kind === 'ParentPod' ? [object.parentKind, object.parent] : [object.kind, object.name];
-  return `${kind}/${qualifiedName({ namespace, name })}`;
+  const { kind, namespace, name } = object;
+  if (kind === 'Pod') return `${object.ownerKind}/${namespace}/${object.owner}`;
+  return 'service' in object ? `Service/${namespace}/${object.service}` : `${kind}/${namespace}/${name}`;
 }
 
 function addressKeysOf({ namespace, name, wantedTraffic }: Service): string[] {
   const tags = wantedTraffic.map(({ tag }) => tag || undefined).filter(isPresent);
-  return namesOfService(name, tags).map((address) => qualifiedName({ namespace, name: address }));
+  return namesOfService(name, tags).map((address) => `Service/${namespace}/${address}`);
 }

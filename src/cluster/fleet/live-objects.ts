@@ -1,27 +1,61 @@
 // Only the facts that a decision needs are kept of each object, so that a large cluster fits in memory.
 
 import { SERVING_GROUP } from '../../base/knative/names.js';
-import { groupOf, typeOf } from '../../base/kube/object.js';
-import { type DataMap, isPresent } from '../../base/values.js';
+import { addressOfRef } from '../../base/knative/references.js';
+import { groupOf, labelsOf, typeOf } from '../../base/kube/object.js';
+import { type DataMap, isPresent, valueAt } from '../../base/values.js';
 import { PARENT_KINDS } from '../../kinds/all.js';
 import { HELM_RELEASE } from '../../kinds/helm-release/kind.js';
 import { type LiveHelmRelease, readHelmRelease } from '../../kinds/helm-release/live.js';
-import { type DomainMapping, readDomainMapping } from './domain-mapping.js';
-import { type Parent, type ParentPod, readParent, readParentPod } from './parent.js';
-import { type Pod, readPod } from './pod.js';
+import type { LiveFacts, ParentKind } from '../../kinds/live/facts.js';
+import type { ParentKindName, Settings } from '../../state/types.js';
+import { type Identity, liveIdentityOf } from './identity.js';
+import { KNATIVE_POD_LABELS, type Pod, readPod } from './pod.js';
 import { type Revision, readRevision } from './revision.js';
 import { readService, type Service } from './service.js';
 
-export type LiveObject = Service | Revision | Pod | DomainMapping | Parent | ParentPod | LiveHelmRelease;
+export type LiveObject = Service | Revision | Pod | DomainMapping | Parent | LiveHelmRelease;
 
-/** What an object of any kind is to kpark. A pod can be both a Revision's and a parent's. */
+export interface DomainMapping extends Identity {
+  readonly kind: 'DomainMapping';
+  /** The name that it leads to: a Service's own, or that of one of its tags. */
+  readonly service: string;
+}
+
+export function readDomainMapping(object: DataMap): DomainMapping | undefined {
+  const address = addressOfRef(valueAt(object, ['spec', 'ref']));
+  return address && { kind: 'DomainMapping', ...liveIdentityOf(object), service: address.name };
+}
+
+/** A parent is an app, such as a model, whose own controller makes its pods. Its kind reads the object. */
+export interface Parent extends Identity, LiveFacts {
+  readonly kind: ParentKindName;
+  readonly labels: DataMap;
+  /** What the object says, in the words of a rule. */
+  readonly settings: Settings;
+}
+
+export function readParent(object: DataMap, { name, live, settingsOf }: ParentKind): Parent {
+  return {
+    kind: name,
+    ...liveIdentityOf(object),
+    ...live.factsOf(object),
+    labels: labelsOf(object),
+    settings: settingsOf(object),
+  };
+}
+
+/** What an object of any kind is to kpark. */
 export function liveObjectsIn(object: DataMap): LiveObject[] {
   const readings = object.kind === 'Pod' ? readAnyPod(object) : [readCustomObject(object)];
   return readings.filter(isPresent);
 }
 
-function readAnyPod(pod: DataMap): (LiveObject | undefined)[] {
-  return [readPod(pod), ...PARENT_KINDS.map((kind) => readParentPod(pod, kind))];
+function readAnyPod(pod: DataMap): (Pod | undefined)[] {
+  const ofParents = PARENT_KINDS.map(
+    ({ name, live }) => live.podLabels && readPod(pod, name, live.podLabels),
+  );
+  return [readPod(pod, 'Service', KNATIVE_POD_LABELS), ...ofParents];
 }
 
 function readCustomObject(object: DataMap): LiveObject | undefined {

@@ -1,9 +1,8 @@
 import { parseSelector, selects } from '../../base/kube/selector.js';
-import type { DataMap } from '../../base/values.js';
 import { HELM_RELEASE_KIND } from '../../kinds/helm-release/live.js';
-import type { AppKindName, ParentKindName } from '../../state/types.js';
+import type { AppIdentity, AppKindName, ParentKindName } from '../../state/types.js';
 import type { Fleet } from './fleet.js';
-import type { Named } from './identity.js';
+import type { Service } from './service.js';
 
 /** Which apps a command is about. */
 export interface Scope {
@@ -37,27 +36,26 @@ export function coversServices(scope: Scope): boolean {
   return coversKind(scope, 'Service') || coversKind(scope, HELM_RELEASE_KIND);
 }
 
-export function narrowToScope(fleet: Fleet, scope: Scope): Fleet {
-  const { namespace, names, selector } = scope;
+/** Tells whether an app has the scope's namespace, names and labels, whatever its kind. */
+export function chooserOf({ namespace, names, selector }: Scope): (app: AppIdentity) => boolean {
   const wanted = names && new Set(names);
   const requirements = selector === undefined ? [] : parseSelector(selector);
-  const isNamed = (app: Named): boolean =>
-    (namespace === undefined || app.namespace === namespace) && (wanted?.has(app.name) ?? true);
-  const isChosen = (app: Named & { labels: DataMap }): boolean =>
-    isNamed(app) && selects(requirements, app.labels);
+  return (app) =>
+    (namespace === undefined || app.namespace === namespace) &&
+    (wanted?.has(app.name) ?? true) &&
+    selects(requirements, app.labels);
+}
+
+export function narrowToScope(fleet: Fleet, scope: Scope): Fleet {
+  const isChosen = chooserOf(scope);
+  const isOfChosenKind = ({ helmRelease, stoppedWith }: Service): boolean =>
+    helmRelease || stoppedWith !== undefined ? coversServices(scope) : coversKind(scope, 'Service');
+  // Under a selector, a Revision without a Service is most likely one of an app that wasn't selected.
+  const strays = scope.selector === undefined ? fleet.strays : [];
   return {
-    apps: fleet.apps.filter(({ service }) => {
-      const isOfHelmRelease = service.helmRelease !== undefined || service.stoppedWith !== undefined;
-      return (
-        isChosen(service) && (coversKind(scope, 'Service') || (isOfHelmRelease && coversServices(scope)))
-      );
-    }),
-    // Under a selector, a Revision without a Service is most likely one of an app that wasn't selected.
-    strays: fleet.strays.filter(
-      (stray) => selector === undefined && isNamed({ ...stray, name: stray.service }),
-    ),
+    ...fleet,
+    apps: fleet.apps.filter(({ service }) => isChosen(service) && isOfChosenKind(service)),
+    strays: strays.filter(({ namespace, service }) => isChosen({ namespace, name: service, labels: {} })),
     parents: fleet.parents.filter(({ parent }) => readsParents(scope, parent.kind) && isChosen(parent)),
-    helmReleases: fleet.helmReleases,
-    forbidden: fleet.forbidden,
   };
 }

@@ -1,13 +1,15 @@
+import { withDetail } from '../../base/diagnostics/wording.js';
 import { ANNOTATION, LABEL } from '../../base/knative/names.js';
 import { isPrivate, isStopped, PATH, templateAnnotation, templateName } from '../../base/knative/service.js';
 import { annotation, label, labelsOf } from '../../base/kube/object.js';
 import { podRequests, type ResourceRequests } from '../../base/kube/resource-requests.js';
-import { type Data, type DataMap, listAt, mapAt, textAt, valueAt } from '../../base/values.js';
+import { type Data, type DataMap, isPresent, listAt, mapAt, textAt, valueAt } from '../../base/values.js';
 import { helmReleaseNamedOn } from '../../kinds/helm-release/live.js';
 import { KNATIVE_SERVICE } from '../../kinds/knative-service/kind.js';
 import { SERVICE_LEDGER, wakeOf } from '../../kinds/knative-service/stop-rules.js';
 import { kserveOwnerOf } from '../../kinds/kserve/model.js';
 import { recordOf } from '../../kinds/ledger.js';
+import type { Cause } from '../../kinds/live/cause.js';
 import { type Condition, conditionOf } from '../../kinds/live/fields.js';
 import type { RestoreRecord } from '../../kinds/record.js';
 import { type Identity, liveIdentityOf, managersOf, type Named } from './identity.js';
@@ -21,8 +23,6 @@ export interface TrafficTarget {
 
 export interface Service extends Identity {
   readonly kind: 'Service';
-  /** Its own name again, since its Revisions, pods and DomainMappings are grouped by this field. */
-  readonly service: string;
   readonly labels: DataMap;
   /** As much of it as a state file's rules read or change. */
   readonly manifest: DataMap;
@@ -61,15 +61,14 @@ export function readService(object: DataMap): Service {
   const generation = valueAt(object, ['metadata', 'generation']);
   const observedGeneration = valueAt(object, ['status', 'observedGeneration']) ?? -1;
   const hasGenerations = typeof generation === 'number' && typeof observedGeneration === 'number';
-  const annotations = mapAt(object, PATH.templateAnnotations);
   const kserveOwner = kserveOwnerOf(object);
-  const hasRecord = annotations[ANNOTATION.restore] !== undefined && !kserveOwner;
-  // KServe copies its resource's labels here, so they say nothing of this Service.
-  const stopped = kserveOwner === undefined && isStopped(object);
+  // KServe copies its resource's labels and annotations here, so they say nothing of this Service.
+  const own = kserveOwner ? {} : object;
+  const stopped = isStopped(own);
+  const hasRecord = valueAt(own, templateAnnotation(ANNOTATION.restore)) !== undefined;
   return {
     kind: 'Service',
     ...identity,
-    service: identity.name,
     labels: labelsOf(object),
     manifest: {
       metadata: { name: identity.name, namespace: identity.namespace, labels: labelsOf(object) },
@@ -79,13 +78,13 @@ export function readService(object: DataMap): Service {
       },
     },
     stopped,
-    hasOpenStop: kserveOwner === undefined && hasOpenStop(object),
-    warm: (!kserveOwner && KNATIVE_SERVICE.settingsOf(object).warm) || 0,
+    hasOpenStop: hasOpenStop(own),
+    warm: KNATIVE_SERVICE.settingsOf(own).warm ?? 0,
     sealed: stopped && wakeOf(object) === 'never',
-    isPrivateByHand: !stopped && !kserveOwner && isPrivateByHand(object),
+    isPrivateByHand: !stopped && isPrivateByHand(own),
     podRequests: podRequests(valueAt(object, PATH.templateSpec)),
-    stoppedWith: textAt(annotations, [ANNOTATION.stoppedWith]),
-    helmRelease: kserveOwner ? undefined : helmReleaseNamedOn(object),
+    stoppedWith: textAt(object, templateAnnotation(ANNOTATION.stoppedWith)),
+    helmRelease: helmReleaseNamedOn(own),
     kserveOwner,
     observed: hasGenerations && generation === observedGeneration,
     hasGenerations,
@@ -99,6 +98,44 @@ export function readService(object: DataMap): Service {
     traffic: listAt(object, ['status', 'traffic']).map(readTarget),
     url: textAt(object, ['status', 'url']),
   };
+}
+
+/** Why Knative hasn't finished with the Service's current spec. Undefined once it is settled. */
+export function whyUnsettled(service: Service): Cause | undefined {
+  const { latestCreated, latestReady, templateName, ready } = service;
+  if (service.terminating) return { reason: 'being-deleted', message: 'the Service is being deleted' };
+  if (!service.hasGenerations) {
+    const message =
+      "its generation or observedGeneration isn't a number, so nothing shows what Knative has seen";
+    return { reason: 'not-observed', message };
+  }
+  // Until then, the status describes the previous spec.
+  if (!service.observed) return { reason: 'not-observed', message: "Knative hasn't seen the change yet" };
+
+  const newest = templateName ?? latestCreated;
+  if (!newest || newest !== latestCreated || newest !== latestReady) {
+    return { reason: 'revision-not-ready', message: `${newest ?? 'the first Revision'} isn't ready yet` };
+  }
+  const leaving = service.traffic.find((target) => target.followsLatest && target.revision !== newest);
+  if (leaving) {
+    return { reason: 'rollout', message: `traffic is moving from ${leaving.revision} to ${newest}` };
+  }
+  if (ready.status === 'True') return undefined;
+  return { reason: 'route-not-ready', message: withDetail("the route isn't ready yet", ready.detail) };
+}
+
+/** The Revisions that a request can reach, a tag's with no share of the traffic included. */
+export function routedRevisions(service: Service): Set<string> {
+  return revisionsIn(service.traffic);
+}
+
+/** The Revisions with a share of the traffic. */
+export function servingRevisions(service: Service): Set<string> {
+  return revisionsIn(service.traffic.filter(({ percent }) => percent > 0));
+}
+
+export function revisionsIn(targets: readonly TrafficTarget[]): Set<string> {
+  return new Set(targets.map(({ revision }) => revision).filter(isPresent));
 }
 
 export function keepsMappings({ labels }: Service): boolean {

@@ -25,35 +25,23 @@ export function formatMetrics({ reports, watchesAreUp, deletions, failures }: Re
   const unfinished = oneForEach(
     (each) => each.status.desired === 'stopped' && stopOutlook(each) !== 'reached',
   );
-  const failedStarts = oneForEach(hasFailedStart);
+  const failing = oneForEach(hasFailedStart);
   const sealed = oneForEach(({ status }) => status.wake === 'never');
+  // Without its watches, it can't tell that an app is still stopped.
+  const freed = watchesAreUp ? (reports ?? []).flatMap(freedBy) : [];
   return [
-    metric('kpark_apps', 'gauge', 'Knative Services in each phase.', reports ? PHASES.map(inPhase) : []),
-    metric(
-      'kpark_unfinished_stop',
-      'gauge',
-      "1 for each app that is meant to be stopped, and isn't.",
-      unfinished,
-    ),
-    metric(
-      'kpark_failed_start',
-      'gauge',
-      '1 for each app that was stopped, should run, and is failing.',
-      failedStarts,
-    ),
-    metric('kpark_sealed', 'gauge', '1 for each app that no request wakes.', sealed),
+    metric('kpark_apps', 'Knative Services in each phase.', reports ? PHASES.map(inPhase) : []),
+    metric('kpark_unfinished_stop', "1 for each app that is meant to be stopped, and isn't.", unfinished),
+    metric('kpark_failed_start', '1 for each app that was stopped, should run, and is failing.', failing),
+    metric('kpark_sealed', '1 for each app that no request wakes.', sealed),
     metric(
       'kpark_freed',
-      'gauge',
       'What the warm pods that each stopped app gave up would request: pods, cores, bytes and GPUs.',
-      // Without its watches, it can't tell that an app is still stopped.
-      watchesAreUp ? (reports ?? []).flatMap(freedBy) : [],
+      freed,
     ),
-    metric('kpark_watches_up', 'gauge', '1 while every watch of the cluster works.', [
-      [Number(watchesAreUp)],
-    ]),
-    metric('kpark_revisions_deleted_total', 'counter', 'Revisions deleted.', [[deletions]]),
-    metric('kpark_write_failures_total', 'counter', 'Writes to Revisions that failed.', [[failures]]),
+    metric('kpark_watches_up', '1 while every watch of the cluster works.', [[Number(watchesAreUp)]]),
+    metric('kpark_revisions_deleted_total', 'Revisions deleted.', [[deletions]]),
+    metric('kpark_write_failures_total', 'Writes to Revisions that failed.', [[failures]]),
   ].join('');
 }
 
@@ -79,7 +67,8 @@ function appLabelsOf({ namespace, name }: Report['status']): Record<string, stri
   return { app_namespace: namespace, app_name: name };
 }
 
-function metric(name: string, type: string, help: string, samples: readonly Sample[]): string {
+function metric(name: string, help: string, samples: readonly Sample[]): string {
+  const type = name.endsWith('_total') ? 'counter' : 'gauge';
   const lines = samples.map(([value, labels = {}]) => {
     const pairs = Object.entries(labels).map(([key, text]) => `${key}=${JSON.stringify(text)}`);
     return `${name}${pairs.length > 0 ? `{${pairs.join(',')}}` : ''} ${value}\n`;

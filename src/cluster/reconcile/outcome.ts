@@ -8,10 +8,7 @@ import { type Question, requireAnswerable } from '../status/question.js';
 import { dryRunFates } from './writes.js';
 
 /** What became of one Revision. */
-export interface RevisionOutcome {
-  readonly namespace: string;
-  readonly service: string;
-  readonly name: string;
+export interface RevisionOutcome extends Pick<RevisionFate, 'namespace' | 'service' | 'name'> {
   readonly action: 'deleted' | 'would-delete' | 'kept' | 'failed';
   readonly reason: FateReason | 'interrupted' | 'shield-failed';
   readonly shield?: 'added' | 'lifted' | 'would-add' | 'would-lift';
@@ -30,28 +27,17 @@ export interface Reconciliation {
 export function dryRunOn(fleet: Fleet, question: Question): Reconciliation {
   requireAnswerable(fleet, question);
   const fates = [...fleet.apps.flatMap((app) => dryRunFates(app, question)), ...fleet.strays.map(strayFate)];
-  return { fleet, revisions: fates.map(inDryRun) };
+  return { fleet, revisions: fates.map((fate) => carriedOut(fate, true)) };
 }
 
 const DONE = { add: 'added', lift: 'lifted', lower: 'lowered', restore: 'restored' } as const;
 
-export function carriedOut(fate: RevisionFate): RevisionOutcome {
+export function carriedOut(fate: RevisionFate, dryRun = false): RevisionOutcome {
   const { action, shield, minScale } = fate;
-  const outcome = outcomeOf(fate, action === 'delete' ? 'deleted' : 'kept');
   return {
-    ...outcome,
-    ...(shield && { shield: DONE[shield] }),
-    ...(minScale && { minScale: DONE[minScale] }),
-  };
-}
-
-export function inDryRun(fate: RevisionFate): RevisionOutcome {
-  const { action, shield, minScale } = fate;
-  const outcome = outcomeOf(fate, action === 'delete' ? 'would-delete' : 'kept');
-  return {
-    ...outcome,
-    ...(shield && { shield: `would-${shield}` }),
-    ...(minScale && { minScale: `would-${minScale}` }),
+    ...outcomeOf(fate, action === 'keep' ? 'kept' : dryRun ? 'would-delete' : 'deleted'),
+    ...(shield && { shield: dryRun ? `would-${shield}` : DONE[shield] }),
+    ...(minScale && { minScale: dryRun ? `would-${minScale}` : DONE[minScale] }),
   };
 }
 
@@ -99,9 +85,7 @@ export function unappliedWishWarnings(fleet: Fleet, question: Question): Diagnos
     .map(({ status }) => warning('wish-not-applied', `${qualifiedName(status)}: ${status.message}`, hint));
 }
 
-function outcomeOf(
-  { namespace, service, name, reason }: RevisionFate,
-  action: RevisionOutcome['action'],
-): RevisionOutcome {
+function outcomeOf(fate: RevisionFate, action: RevisionOutcome['action']): RevisionOutcome {
+  const { namespace, service, name, reason } = fate;
   return { namespace, service, name, action, reason };
 }

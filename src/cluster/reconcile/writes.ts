@@ -3,8 +3,7 @@ import type { LiveApp } from '../fleet/fleet.js';
 import { namesOf } from '../fleet/identity.js';
 import { type RevisionFate, revisionFates } from '../revisions/fates.js';
 import { revisionsThatWorked } from '../revisions/worked.js';
-import type { Question } from '../status/question.js';
-import { stateFor } from '../status/reach.js';
+import { type Question, stateFor } from '../status/question.js';
 import { serviceArrival } from '../status/wish-arrival.js';
 
 /** Nothing is deleted while the state file has a wish that the Service lacks. */

@@ -1,7 +1,6 @@
 import { fleetOf, type LiveApp, ownsRevision, type Snapshot } from '../fleet/fleet.js';
 import type { Revision } from '../fleet/revision.js';
-import { revisionsIn, whyUnsettled } from '../fleet/routing.js';
-import type { Service } from '../fleet/service.js';
+import { revisionsIn, type Service, whyUnsettled } from '../fleet/service.js';
 import { type LastWorking, lastWorkingOf } from './last-working.js';
 import { isPinnedForStart } from './pins.js';
 import { retention } from './retention.js';

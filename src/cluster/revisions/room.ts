@@ -3,7 +3,7 @@
 // of its pods beside the stop's warm ones, so there `reconcile` lowers the new Revision's, until those have gone.
 import { type LiveApp, revisionNamed } from '../fleet/fleet.js';
 import type { Revision } from '../fleet/revision.js';
-import { revisionsIn, routedRevisions } from '../fleet/routing.js';
+import { revisionsIn, routedRevisions } from '../fleet/service.js';
 
 /** Knative's reasons for a Revision whose pod a quota refuses, or that no node takes. */
 const NO_ROOM = ['FailedCreate', 'Unschedulable'];

@@ -1,9 +1,8 @@
 // What `status --watch` tells: how each app has changed since it was last seen.
 import { type LiveApp, revisionNamed } from '../fleet/fleet.js';
 import type { Revision } from '../fleet/revision.js';
-import { describeApp } from './app-status.js';
 import type { Phase } from './phase.js';
-import type { Report } from './report.js';
+import { describeApp, type Report } from './report.js';
 
 export interface AppChange extends Report {
   readonly event: 'current' | 'added' | 'changed' | 'fallback' | 'removed';

@@ -7,16 +7,15 @@ import { byName } from '../fleet/identity.js';
 import type { Paging, Scope } from '../fleet/scope.js';
 import { type DeclaredApp, partFinder } from './declared-apps.js';
 import { helmReleaseWarnings } from './helm-releases.js';
-import { hiddenApp, missingApp, reportMissing } from './missing-apps.js';
-import { type Question, requireAnswerable } from './question.js';
-import { stateFor } from './reach.js';
+import { missingApp, reportMissing } from './missing-apps.js';
+import { type Question, requireAnswerable, stateFor } from './question.js';
 import { type Report, reportOnParent, reportOnService } from './report.js';
 
 export interface Answer {
   readonly fleet: Fleet;
   readonly reports: readonly Report[];
-  /** The token for the next page, if there is one. */
-  readonly next?: string | undefined;
+  /** Only if it is one page of the apps. `next` is the token for the next page, if there is one. */
+  readonly page?: { readonly next: string | undefined };
 }
 
 export function answerOf(fleet: Fleet, question: Question): Answer {
@@ -25,11 +24,8 @@ export function answerOf(fleet: Fleet, question: Question): Answer {
 }
 
 /** The token of a saved list is the key of the last app shown. */
-export function pageOfSavedList(
-  fleet: Fleet,
-  question: Question,
-  { limit = Infinity, continue: token = '/' }: Paging,
-): Answer {
+export function pageOfSavedList(fleet: Fleet, question: Question, paging: Paging): Answer {
+  const { limit = Infinity, continue: token = '/' } = paging;
   const [namespace = '', name] = token.split('/');
   if (name === undefined)
     fail('bad-usage', "--continue isn't a token of this list", 'Copy it from the previous page.');
@@ -37,7 +33,7 @@ export function pageOfSavedList(
     ({ status }) => byName(status, { namespace, name }) > 0,
   );
   const last = rest.length > limit ? rest[limit - 1] : undefined;
-  return { fleet, reports: rest.slice(0, limit), next: last && qualifiedName(last.status) };
+  return { fleet, reports: rest.slice(0, limit), page: { next: last && qualifiedName(last.status) } };
 }
 
 /** A report on each app, and on each that is named, by the user or by the state file, but isn't there. */
@@ -68,32 +64,23 @@ export function reportsOnPresent(
 }
 
 export function helmReleaseWarningsOn(fleet: Fleet, { scope, state, declared }: Question): Diagnostic[] {
+  if (!declared) return helmReleaseWarnings(fleet, scope, state);
   const partOf = partFinder(fleet);
-  return (
-    declared?.flatMap((each) => helmReleaseWarnings(partOf(each), scope, each.state)) ??
-    helmReleaseWarnings(fleet, scope, state)
-  );
+  return declared.flatMap((each) => helmReleaseWarnings(partOf(each.app), scope, each.state));
 }
 
 function reportsOnDeclared(fleet: Fleet, scope: Scope, declared: readonly DeclaredApp[]): Report[] {
   const partOf = partFinder(fleet);
-  const ifMissing = (each: DeclaredApp): Report[] => {
-    // A HelmRelease that is there, with no Service, gets a warning instead.
-    if (partOf(each).helmReleases.length > 0) return [];
-    const { kind, name, namespace = '', wish } = each.app;
-    const id = { kind, name, namespace };
-    return [
-      fleet.forbidden.some((forbidden) => forbidden === kind) ? hiddenApp(id) : missingApp(id, wish, fleet),
-    ];
-  };
   return declared
-    .flatMap((each) => {
-      const { target, state, next } = each;
-      const present = reportsOnPresent(partOf(each), { scope, state, kindsAreChosen: true });
-      return (present.length > 0 ? present : ifMissing(each)).map((report) => ({
-        ...report,
-        status: { ...report.status, target, next },
-      }));
+    .flatMap(({ app, target, state, next }) => {
+      const part = partOf(app);
+      const reports = reportsOnPresent(part, { scope, state, kindsAreChosen: true });
+      // A HelmRelease that is there, with no Service, gets a warning instead.
+      if (reports.length === 0 && part.helmReleases.length === 0)
+        reports.push(
+          missingApp({ kind: app.kind, namespace: app.namespace ?? '', name: app.name }, app.wish, fleet),
+        );
+      return reports.map((report) => ({ ...report, status: { ...report.status, target, next } }));
     })
     .sort((a, b) => a.status.target.localeCompare(b.status.target) || byName(a.status, b.status));
 }

@@ -15,8 +15,7 @@ import { standingOf } from '../../kinds/ownership.js';
 import type { DesiredState } from '../../state/types.js';
 import type { Fleet } from '../fleet/fleet.js';
 import { coversServices, type Scope } from '../fleet/scope.js';
-import type { Question } from './question.js';
-import { stateFor } from './reach.js';
+import { type Question, stateFor } from './question.js';
 import { serviceArrival } from './wish-arrival.js';
 
 export function helmReleaseWarnings(

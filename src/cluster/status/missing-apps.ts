@@ -5,17 +5,13 @@ import { HELM_RELEASE_KIND, shownAs } from '../../kinds/helm-release/live.js';
 import { kindsOf } from '../../state/rules/kinds.js';
 import { wishFor } from '../../state/rules/wish.js';
 import type { AppKindName, Wish } from '../../state/types.js';
-import type { Fleet } from '../fleet/fleet.js';
+import { type Fleet, servicesAndParents } from '../fleet/fleet.js';
 import { coversKind } from '../fleet/scope.js';
-import { type AppStatus, describeApp, NO_REVISIONS } from './app-status.js';
-import { kindsOutOfScope, type Question } from './question.js';
-import { stateFor } from './reach.js';
-import { type Report, withWish } from './report.js';
+import { kindsOutOfScope, type Question, stateFor } from './question.js';
+import { type AppId, describeApp, type Report, reportOf, withWish } from './report.js';
 
 /** Flux puts this on all that a Kustomization deploys. */
 const KUSTOMIZATION_LABEL = 'kustomize.toolkit.fluxcd.io/name';
-
-type AppId = Pick<AppStatus, 'kind' | 'namespace' | 'name'>;
 
 /** An app of any of these kinds will do. With an empty namespace, so will one of that name anywhere. */
 interface Expectation extends Omit<AppId, 'kind'> {
@@ -27,10 +23,7 @@ export function reportMissing(fleet: Fleet, question: Question): Report[] {
   const known = new Set<string>();
   const remember = (app: AppId): unknown =>
     known.add(describeApp(app)).add(describeApp({ ...app, namespace: '' }));
-  for (const app of [
-    ...fleet.apps.map(({ service }) => service),
-    ...fleet.parents.map(({ parent }) => parent),
-  ]) {
+  for (const app of servicesAndParents(fleet)) {
     // An app that the state file passes over doesn't stand in for the one that a rule names.
     if (state && !stateFor(app, state)) known.add(describeApp(app));
     else remember(app);
@@ -40,16 +33,12 @@ export function reportMissing(fleet: Fleet, question: Question): Report[] {
   for (const { kinds, ...named } of expectationsOf(question)) {
     const candidates = kinds.map((kind) => ({ kind, ...named }));
     if (candidates.some((app) => known.has(describeApp(app)))) continue;
-    const hidden = candidates.find(({ kind }) => fleet.forbidden.some((each) => each === kind));
+    const hidden = candidates.find(({ kind }) => fleet.forbidden.includes(kind));
     const app = hidden ?? candidates[0];
     if (!app || (hidden && !question.scope.names)) continue;
     remember(app);
     const expected = { ...app, namespace: app.namespace || (state?.source.namespace ?? '') };
-    reports.push(
-      hidden
-        ? hiddenApp(expected)
-        : missingApp(expected, state && wishFor(state, { ...expected, labels: {} }), fleet),
-    );
+    reports.push(missingApp(expected, state && wishFor(state, { ...expected, labels: {} }), fleet));
   }
   return reports;
 }
@@ -84,15 +73,24 @@ function expectationsOf(question: Question): Expectation[] {
 }
 
 export function missingApp(app: AppId, wish: Wish | undefined, fleet: Fleet): Report {
+  if (fleet.forbidden.includes(app.kind)) {
+    const message = `couldn't see ${app.kind}s`;
+    return reportOf(app, { phase: 'missing', reason: 'partial-view', message, stuck: true }, undefined);
+  }
   const applied = wish?.state === 'absent';
-  const status = absentStatus(app, applied ? 'gone, as asked' : whyMissing(app, fleet));
-  return { status: withWish(status, wish, applied), outlook: applied ? 'reached' : 'pending' };
+  const message = applied ? 'gone, as asked' : whyMissing(app, fleet);
+  const report = reportOf(app, { phase: 'missing', reason: 'not-found', message }, []);
+  return {
+    ...report,
+    status: withWish(report.status, wish, applied),
+    outlook: applied ? 'reached' : 'pending',
+  };
 }
 
-function whyMissing({ kind, namespace, name }: AppId, { apps, parents }: Fleet): string {
+function whyMissing({ kind, namespace, name }: AppId, fleet: Fleet): string {
   // A HelmRelease may only be hidden from these credentials.
   if (kind === HELM_RELEASE_KIND) return 'found neither this HelmRelease nor a Service of it';
-  const renamed = [...apps.map(({ service }) => service), ...parents.map(({ parent }) => parent)].find(
+  const renamed = servicesAndParents(fleet).find(
     (live) =>
       live.kind === kind &&
       live.namespace === (namespace || live.namespace) &&
@@ -103,24 +101,4 @@ function whyMissing({ kind, namespace, name }: AppId, { apps, parents }: Fleet):
     renamed &&
     `; if Flux's namePrefix or nameSuffix made it ${renamed.name}, move that into the source's kustomization`;
   return `the cluster has no such ${kind}${guess ?? ''}`;
-}
-
-export function hiddenApp(app: AppId): Report {
-  const status = absentStatus(app, `couldn't see ${app.kind}s`);
-  return { status: { ...status, reason: 'partial-view', pods: null }, outlook: 'stuck' };
-}
-
-function absentStatus(app: AppId, message: string): AppStatus {
-  const facts = { url: null, pods: { ready: 0, total: 0 }, ...NO_REVISIONS };
-  const { kind, namespace, name } = app;
-  return {
-    kind,
-    namespace,
-    name,
-    desired: 'running',
-    phase: 'missing',
-    reason: 'not-found',
-    message,
-    ...facts,
-  };
 }

@@ -1,12 +1,15 @@
 import { type Diagnostic, error, Failure, warning } from '../../base/diagnostics/diagnostic.js';
+import type { DataMap } from '../../base/values.js';
 import { PARENT_KINDS } from '../../kinds/all.js';
 import { HELM_RELEASE_KIND, HELM_RELEASE_LABEL, shownAs } from '../../kinds/helm-release/live.js';
+import { isOwnedBy } from '../../kinds/ownership.js';
+import { globMatcher } from '../../state/rules/glob.js';
 import { kindsOf } from '../../state/rules/kinds.js';
 import type { AppKindName, DesiredState } from '../../state/types.js';
-import type { Fleet } from '../fleet/fleet.js';
+import { type Fleet, servicesAndParents } from '../fleet/fleet.js';
+import { type Named, namesOf } from '../fleet/identity.js';
 import { coversKind, type Scope } from '../fleet/scope.js';
 import type { DeclaredApp } from './declared-apps.js';
-import { reachesNamespace } from './reach.js';
 
 /** What a command asks of the cluster. */
 export interface Question {
@@ -16,6 +19,11 @@ export interface Question {
   readonly kindsAreChosen?: boolean;
   /** If it is about these apps alone, each with a state file of its own. */
   readonly declared?: readonly DeclaredApp[];
+}
+
+interface Reachable extends Named {
+  readonly manifest: DataMap;
+  readonly helmRelease?: Named | undefined;
 }
 
 /**
@@ -39,17 +47,35 @@ export function withKinds(
   };
 }
 
+/**
+ * A state file with a `spec.source.namespace` is about that namespace. Other teams' apps, and the same app in
+ * another environment, may well match its rules, which no render ever applies to them.
+ */
+function reachesNamespace({ source, rules }: DesiredState, namespace: string): boolean {
+  if (source.namespace === undefined || source.namespace === namespace) return true;
+  return rules.some((rule) => rule.namespace !== undefined && globMatcher(rule.namespace)(namespace));
+}
+
+/** The state file, or undefined if this live app is in a namespace that the file isn't about. */
+export function stateFor(app: Reachable, state: DesiredState | undefined): DesiredState | undefined {
+  if (!state || isOwnedBy(state, app.manifest)) return state;
+  const objects = app.helmRelease ? [app, app.helmRelease] : [app];
+  return objects.some(({ namespace }) => reachesNamespace(state, namespace)) ? state : undefined;
+}
+
+export function otherNamespaceWarnings({ namespace }: Scope, state: DesiredState | undefined): Diagnostic[] {
+  if (!state || namespace === undefined || reachesNamespace(state, namespace)) return [];
+  const own = state.source.namespace;
+  const message = `the state file is for the namespace "${own}", so in "${namespace}" it counts only for apps that it has marked`;
+  return [warning('other-namespace', message, `Add -n ${own}, or -A.`)];
+}
+
 /** Fails if the user named an app that won't appear, or chose a kind that the account may not list. */
 export function requireAnswerable(fleet: Fleet, question: Question): void {
   requireChosenKinds(fleet, question);
-  const present = new Set([
-    ...fleet.apps.map(({ service }) => service.name),
-    ...fleet.parents.map(({ parent }) => parent.name),
-  ]);
-  const mistakes = (question.scope.names ?? [])
-    .filter((name) => !present.has(name))
-    .map((name) => mistakeIn(name, question))
-    .filter((mistake) => mistake !== undefined);
+  const present = new Set(namesOf(servicesAndParents(fleet)));
+  const absent = (question.scope.names ?? []).filter((name) => !present.has(name));
+  const mistakes = absent.flatMap((name) => mistakeIn(name, question) ?? []);
   if (mistakes.length > 0) throw new Failure(mistakes);
 }
 

@@ -5,8 +5,7 @@ import { ANNOTATION } from '../../base/knative/names.js';
 import { titleOf } from '../../kinds/helm-release/live.js';
 import { type LiveApp, revisionNamed } from '../fleet/fleet.js';
 import { namesOf } from '../fleet/identity.js';
-import { routedRevisions, servingRevisions } from '../fleet/routing.js';
-import { keepsMappings } from '../fleet/service.js';
+import { keepsMappings, routedRevisions, servingRevisions } from '../fleet/service.js';
 import { revisionFates } from '../revisions/fates.js';
 import { isTemplateProven, lastWorkingOf } from '../revisions/last-working.js';
 import { missingPinsOf } from '../revisions/pins.js';
@@ -15,6 +14,7 @@ import { minScaleChange } from '../revisions/room.js';
 import type { Assessment } from './phase.js';
 import { standingPins } from './phases/stopped-service.js';
 
+/** Undefined or empty where it doesn't apply. */
 type Remark = (app: LiveApp, assessment: Assessment) => string | undefined;
 
 const REMARKS = {
@@ -42,25 +42,20 @@ const REMARKS = {
   keptPods(app, { reason }) {
     const fates = reason === 'pods-remain' ? revisionFates(app) : [];
     const kept = namesOf(fates.filter((fate) => ['earlier-release', 'within-keep'].includes(fate.reason)));
-    const names = kept.filter((name) => app.pods.some(({ revision }) => revision === name));
-    return names.length > 0
-      ? `Knative scales down ${listOf(names)}, which reconcile keeps to roll back to`
-      : undefined;
+    const names = listOf(kept.filter((name) => app.pods.some(({ revision }) => revision === name)));
+    return names && `Knative scales down ${names}, which reconcile keeps to roll back to`;
   },
 
   crowdedStart(app) {
     const start = app.service.hasOpenStop ? undefined : revisionNamed(app, app.service.latestCreated);
-    return start && minScaleChange(app, start) === 'lower'
-      ? `"kpark reconcile" lets ${start.name} take over from the stop's warm pods`
-      : undefined;
+    if (!start || minScaleChange(app, start) !== 'lower') return undefined;
+    return `"kpark reconcile" lets ${start.name} take over from the stop's warm pods`;
   },
 
   loweredScale({ service, revisions }) {
     const routed = service.hasOpenStop || service.stopped ? undefined : routedRevisions(service);
-    const names = namesOf(revisions.filter(({ name, lowered }) => lowered && routed?.has(name)));
-    return names.length > 0
-      ? `${listOf(names)} keeps too few warm pods until "kpark reconcile" restores its min-scale`
-      : undefined;
+    const names = listOf(namesOf(revisions.filter(({ name, lowered }) => lowered && routed?.has(name))));
+    return names && `${names} keeps too few warm pods until "kpark reconcile" restores its min-scale`;
   },
 
   failingPods({ pods }, { culprit, subject = [] }) {
@@ -87,9 +82,8 @@ const REMARKS = {
   },
 
   pinsOfHelmRelease({ service }) {
-    const pins = service.stoppedWith === undefined ? [] : standingPins(service);
-    if (pins.length === 0) return undefined;
-    return `a HelmRelease's stop can't move the pin to ${listOf(pins)}: take it out in its values`;
+    const pins = service.stoppedWith === undefined ? '' : listOf(standingPins(service));
+    return pins && `a HelmRelease's stop can't move the pin to ${pins}: take it out in its values`;
   },
 
   helmReleaseUpgrades({ helmRelease }) {

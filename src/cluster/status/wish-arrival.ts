@@ -7,7 +7,7 @@ import { KNATIVE_SERVICE } from '../../kinds/knative-service/kind.js';
 import { type Arrival, isOwnedBy, standingOf, unappliedSetting } from '../../kinds/ownership.js';
 import { kindsOf } from '../../state/rules/kinds.js';
 import type { AppKindName, DesiredState, Settings } from '../../state/types.js';
-import type { LiveApp, LiveParent } from '../fleet/fleet.js';
+import type { LiveApp } from '../fleet/fleet.js';
 import { notTerminating } from '../fleet/identity.js';
 import type { Service } from '../fleet/service.js';
 
@@ -35,11 +35,11 @@ export function serviceArrival(
   return awaitsPruning ? { wish, unapplied: 'domainMappings: drop' } : arrival;
 }
 
-export function parentArrival({ parent }: LiveParent, state: DesiredState): Arrival | undefined {
-  return arrivalOf(parent.kind, parent.manifest, state);
-}
-
-function arrivalOf(kindName: AppKindName, manifest: DataMap, state: DesiredState): Arrival | undefined {
+export function arrivalOf(
+  kindName: AppKindName,
+  manifest: DataMap,
+  state: DesiredState,
+): Arrival | undefined {
   const kind = appKindNamed(kindName);
   const standing = standingOf(kind, manifest, state);
   const { settings, unruled } = standing;

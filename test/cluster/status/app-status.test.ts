@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { appStatuses } from '../../../src/cluster/status/app-status.js';
+import { appStatuses } from '../../../src/cluster/status/report.js';
 import { builders, HPA, keep, latest, NO_GC, pin, restoring, SEAL, STOPPED, STOPPED_BY } from '../objects.js';
 import { remarksOf } from '../remarks.js';
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { asWarning, type Diagnostic } from '../../../base/diagnostics/diagnostic.js';
 import type { DataMap } from '../../../base/values.js';
 import type { ApiRequest, Connection } from './connection.js';
-import { HTTP, Interrupted, onStatus, RequestFailure } from './errors.js';
+import { HTTP, Interrupted, onStatus, RequestFailure, Timeout } from './errors.js';
 
 const FIRST_BACKOFF = 100;
 const LONGEST_BACKOFF = 5_000;
@@ -16,6 +16,21 @@ export interface Limits {
   /** For how many milliseconds one request is tried again. */
   readonly patience: number;
   readonly warn: (diagnostic: Diagnostic) => void;
+}
+
+export interface TimeLimit {
+  /** In milliseconds, and Infinity for no limit. */
+  readonly duration: number;
+  /** As the user wrote it. */
+  readonly text: string;
+}
+
+/** Aborts `ending` when the time is up. */
+export function deadline(limit: TimeLimit | undefined, ending = new AbortController()): AbortSignal {
+  if (limit && limit.duration < Infinity) {
+    setTimeout(() => ending.abort(new Timeout(limit.text)), limit.duration).unref();
+  }
+  return ending.signal;
 }
 
 /** A connection that outlasts throttling, server errors and dropped sockets. */
@@ -63,9 +78,9 @@ export class Client {
     }
   }
 
-  /** Ends early when the work is interrupted. */
-  async pause(milliseconds: number): Promise<void> {
-    await sleep(milliseconds, undefined, { signal: this.limits.signal }).catch(() => {});
+  /** Ends early at the signal, which by default is the work's interruption. */
+  async pause(milliseconds: number, signal = this.limits.signal): Promise<void> {
+    await sleep(milliseconds, undefined, { signal }).catch(() => {});
   }
 
   /** What to throw once the signal has ended the work. */

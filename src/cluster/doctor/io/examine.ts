@@ -1,12 +1,19 @@
 import { asValue, Failure } from '../../../base/diagnostics/diagnostic.js';
-import { CONFIG_AUTOSCALER, CONFIG_NETWORK, SERVING_GROUP } from '../../../base/knative/names.js';
-import { mapAt, valueAt } from '../../../base/values.js';
+import {
+  CONFIG_AUTOSCALER,
+  CONFIG_NETWORK,
+  SERVING_GROUP,
+  SETTING,
+  SPELLINGS,
+} from '../../../base/knative/names.js';
+import { type DataMap, mapAt, valueAt } from '../../../base/values.js';
+import { EVERY_STOP, SEAL } from '../../../kinds/knative-service/stop-rules.js';
+import { type Assignment, assign } from '../../../kinds/stop-rule.js';
 import { isServed } from '../../api/list.js';
 import { API, pathOf } from '../../api/paths.js';
 import type { Client } from '../../api/transport/client.js';
 import { HTTP, hasStatus, RequestFailure } from '../../api/transport/errors.js';
 import { type CheckResult, type ConfigReading, checkSettings, type DoctorCheck, flagFix } from '../checks.js';
-import { type DryRun, judgeSeal } from '../seal.js';
 import { listInstallations } from './autoscaler-flag.js';
 
 interface Need {
@@ -36,6 +43,24 @@ const NEEDS: readonly Need[] = [
 
 /** Short, since a webhook that is down won't be back within a check. */
 const DRY_RUN_PATIENCE = 3_000;
+
+// On a dry run Knative tries a pod too, so this meets the strictest Pod Security Standard.
+const CONTAINER: DataMap = {
+  image: 'example.com/kpark-doctor:1',
+  securityContext: {
+    allowPrivilegeEscalation: false,
+    capabilities: { drop: ['ALL'] },
+    runAsNonRoot: true,
+    seccompProfile: { type: 'RuntimeDefault' },
+  },
+};
+
+const RUNNING: DataMap = {
+  apiVersion: `${SERVING_GROUP}/v1`,
+  kind: 'Service',
+  metadata: { name: 'kpark-doctor' },
+  spec: { template: { spec: { containers: [CONTAINER] } } },
+};
 
 export interface Namespaces {
   /** Undefined for all. */
@@ -84,27 +109,68 @@ async function readSettings(client: Client, namespace: string, name: string): Pr
   }
 }
 
+/** Knative admits the seal without documenting it, so only the cluster itself can say whether it does. */
 async function checkSeal(client: Client, namespace: string, fixForFlag: string): Promise<CheckResult> {
   // Asked first, since a policy's refusal can be a 403 too.
   if (!(await isAllowed(client, 'Service', 'create', namespace))) {
     const message = `not allowed to ask: a dry run takes the right to create Services in ${namespace}`;
     return { result: 'unknown', message, fix: 'Run this once as someone who deploys apps, with their -n.' };
   }
-  const request = { method: 'POST', path: pathOf('Service', namespace), query: { dryRun: 'All' } } as const;
-  const dryRun: DryRun = async (body) => {
-    try {
-      await client.retry(() => client.send({ ...request, body }), DRY_RUN_PATIENCE);
-      return undefined;
-    } catch (thrown) {
-      if (!(thrown instanceof RequestFailure) || thrown.facts.transient) throw thrown;
-      return thrown.facts.detail ?? thrown.message;
-    }
-  };
-  return judgeSeal(dryRun, namespace, fixForFlag).catch((thrown: unknown) => {
+  return judgeSeal(client, namespace, fixForFlag).catch((thrown: unknown) => {
     if (!(thrown instanceof RequestFailure)) throw thrown;
     const message = `the dry run got no verdict: ${thrown.facts.detail ?? thrown.message}`;
     return { result: 'unknown', message, fix: "Check that Knative's webhook is running." };
   });
+}
+
+/** After a refusal it tries a plain stop, and then a running Service, to learn which part was refused. */
+async function judgeSeal(client: Client, namespace: string, fixForFlag: string): Promise<CheckResult> {
+  const againstSeal = await refusalOf(client, namespace, [...EVERY_STOP, ...SEAL]);
+  if (againstSeal === undefined) {
+    return { result: 'ok', message: `a stop with "wake: never" is admitted in ${namespace}` };
+  }
+  const againstStop = await refusalOf(client, namespace, EVERY_STOP);
+  if (againstStop === undefined) {
+    return {
+      result: 'warning',
+      message: `a stop is admitted, but not with "wake: never": ${againstSeal}`,
+      fix: 'Use "wake: in-cluster", also for a held-back template. "state: absent" holds too, but deletes the app and its Revisions.',
+    };
+  }
+  const againstAny = await refusalOf(client, namespace, []);
+  if (againstAny !== undefined) {
+    return {
+      result: 'unknown',
+      message: `even a running test Service is refused in ${namespace}: ${againstAny}`,
+      fix: 'Choose another namespace with -n, or try a sealed app of your own with "kubectl apply --dry-run=server".',
+    };
+  }
+  if (SPELLINGS.initialScale.some((key) => againstStop.includes(key))) {
+    const message = `a stop with wake: never is refused, since ${SETTING.allowZeroInitialScale} is off`;
+    return { result: 'failed', message, fix: fixForFlag };
+  }
+  const fix = 'Have that webhook or policy admit stopped apps.';
+  return { result: 'failed', message: `every stop is refused, sealed or not: ${againstStop}`, fix };
+}
+
+/** Why the cluster wouldn't create a Service with these settings. Undefined if it would. */
+async function refusalOf(
+  client: Client,
+  namespace: string,
+  settings: readonly Assignment[],
+): Promise<string | undefined> {
+  const body = settings.reduce((service, each) => assign(each).apply(service, {}).object, RUNNING);
+  const path = pathOf('Service', namespace);
+  try {
+    await client.retry(
+      () => client.send({ method: 'POST', path, query: { dryRun: 'All' }, body }),
+      DRY_RUN_PATIENCE,
+    );
+    return undefined;
+  } catch (thrown) {
+    if (!(thrown instanceof RequestFailure) || thrown.facts.transient) throw thrown;
+    return thrown.facts.detail ?? thrown.message;
+  }
 }
 
 async function isAllowed(client: Client, kind: Need['kind'], verb: string, namespace = ''): Promise<boolean> {

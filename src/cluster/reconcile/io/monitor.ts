@@ -41,12 +41,9 @@ export class Monitor {
       response.writeHead(status, { 'content-type': TEXT }).end(body);
     });
     server.listen({ host: ipv6 ?? (host || undefined), port: Number(port), signal });
+    const fix = 'Choose a free port, and an address of this machine.';
     await once(server, 'listening').catch(({ code }: NodeJS.ErrnoException) =>
-      fail(
-        'cannot-listen',
-        `can't listen at ${address}: ${code}`,
-        'Choose a free port, and an address of this machine.',
-      ),
+      fail('cannot-listen', `can't listen at ${address}: ${code}`, fix),
     );
     return (server.address() as AddressInfo).port;
   }
@@ -61,11 +58,7 @@ export class Monitor {
   private metrics(): string {
     const { fleet, deletions, failures } = this;
     const reports = fleet && reportsOn(fleet, this.question);
-    return formatMetrics({
-      reports,
-      watchesAreUp: fleet !== undefined && this.health.isGood,
-      deletions,
-      failures,
-    });
+    const watchesAreUp = fleet !== undefined && this.health.isGood;
+    return formatMetrics({ reports, watchesAreUp, deletions, failures });
   }
 }

@@ -1,14 +1,14 @@
 import pMap from 'p-map';
 import { asValue, error, Failure } from '../../../base/diagnostics/diagnostic.js';
-import { qualifiedName } from '../../../base/kube/object.js';
-import { readFleet } from '../../api/read.js';
+import { isPresent } from '../../../base/values.js';
+import { readFleet } from '../../api/list.js';
 import type { Client } from '../../api/transport/client.js';
 import { Interrupted, RequestFailure } from '../../api/transport/errors.js';
 import type { Fleet, LiveApp } from '../../fleet/fleet.js';
 import { byName } from '../../fleet/identity.js';
 import { type RevisionFate, strayFate } from '../../revisions/fates.js';
 import type { Question } from '../../status/question.js';
-import { carriedOut, failed, inDryRun, type RevisionOutcome, untouched } from '../outcome.js';
+import { carriedOut, failed, type Reconciliation, type RevisionOutcome, untouched } from '../outcome.js';
 import { dryRunFates, fatesUnderWish, inStages, needsWrite } from '../writes.js';
 import { writeRevision } from './write-revision.js';
 
@@ -46,23 +46,19 @@ export class Sweeper {
 
   /** Returns the fleet with each app as last read. A failed write is recorded, never thrown. */
   async sweep(fleet: Fleet): Promise<Fleet> {
-    const apps = new Map(fleet.apps.map((app) => [qualifiedName(app.service), app]));
-    const needingWrites = fleet.apps.filter((app) => this.writesFor(app).length > 0);
-    await this.inParallel(needingWrites, APPS_AT_ONCE, async (app) => {
-      const current = await (this.options.dryRun ? this.reportOnly(app) : this.sweepApp(app));
-      if (current) apps.set(qualifiedName(app.service), current);
-      else apps.delete(qualifiedName(app.service));
-    });
-    return { ...fleet, apps: [...apps.values()] };
+    const apps = await pMap(fleet.apps, (app) => this.sweepApp(app), { concurrency: APPS_AT_ONCE });
+    return { ...fleet, apps: apps.filter(isPresent) };
   }
 
   /** What became of each Revision that is in the fleet, or that was written to. */
-  outcomes({ apps, strays }: Pick<Fleet, 'apps' | 'strays'>): RevisionOutcome[] {
+  reconciliationOf(fleet: Fleet): Reconciliation {
+    const { apps, strays } = fleet;
     const kept = [...apps.map((app) => this.fatesOf(app)), strays.map(strayFate)].flatMap((fates) => {
       const why = this.lacksShield(fates) ? 'shield-failed' : 'interrupted';
       return fates.filter(({ uid }) => !this.attempts.has(uid)).map((fate) => untouched(fate, why));
     });
-    return [...kept, ...[...this.attempts.values()].map(({ outcome }) => outcome)].sort(byName);
+    const written = [...this.attempts.values()].map(({ outcome }) => outcome);
+    return { fleet, revisions: [...kept, ...written].sort(byName) };
   }
 
   wasRefused({ revisions }: LiveApp): boolean {
@@ -75,7 +71,11 @@ export class Sweeper {
     for (const uid of this.attempts.keys()) if (!present.has(uid)) this.attempts.delete(uid);
   }
 
+  /** Returns the app as last read, or undefined if it is gone. */
   private async sweepApp(first: LiveApp): Promise<LiveApp | undefined> {
+    if (this.client.limits.signal.aborted || this.writesFor(first).length === 0) return first;
+    if (this.options.dryRun) return this.reportOnly(first);
+
     let app: LiveApp | undefined = first;
     for (let reads = 1; app && !(await this.write(app)); reads++) {
       if (reads === MOST_READS) return this.failPendingWrites(app, KEPT_CHANGING);
@@ -89,7 +89,7 @@ export class Sweeper {
   private async reportOnly(seen: LiveApp): Promise<LiveApp | undefined> {
     const app = await this.readAgain(seen);
     if (app instanceof Failure) return this.failPendingWrites(seen, app);
-    for (const fate of app ? this.writesFor(app) : []) this.record(fate, inDryRun(fate));
+    for (const fate of app ? this.writesFor(app) : []) this.record(fate, carriedOut(fate, true));
     return app;
   }
 
@@ -97,16 +97,17 @@ export class Sweeper {
   private async write(app: LiveApp): Promise<boolean> {
     const fates = this.fatesOf(app);
     let finished = true;
-    for (const stage of inStages(app, this.writesFor(app))) {
-      await this.inParallel(stage, WRITES_AT_ONCE, async (fate) => {
-        if (!finished || (fate.shield !== 'add' && this.lacksShield(fates))) return;
-        const result = await writeRevision(this.client, app, fate).catch(asValue);
-        if (result instanceof Failure) this.recordFailure(fate, result);
-        if (result === 'done') this.record(fate, carriedOut(fate));
-        // A Revision that has lost its shield may now be stale.
-        if (result === 'outdated' || (result === 'done' && fate.shield === 'lift')) finished = false;
-      });
-    }
+    const carryOut = async (fate: RevisionFate): Promise<void> => {
+      if (!finished || this.client.limits.signal.aborted) return;
+      if (fate.shield !== 'add' && this.lacksShield(fates)) return;
+      const result = await writeRevision(this.client, app, fate).catch(asValue);
+      if (result instanceof Failure) this.recordFailure(fate, result);
+      if (result === 'done') this.record(fate, carriedOut(fate));
+      // A Revision that has lost its shield may now be stale.
+      if (result === 'outdated' || (result === 'done' && fate.shield === 'lift')) finished = false;
+    };
+    for (const stage of inStages(app, this.writesFor(app)))
+      await pMap(stage, carryOut, { concurrency: WRITES_AT_ONCE });
     return finished;
   }
 
@@ -139,15 +140,11 @@ export class Sweeper {
   private wasAttempted({ uid, resourceVersion, action, shield, minScale }: RevisionFate): boolean {
     const attempt = this.attempts.get(uid);
     if (!attempt) return false;
-    if (attempt.outcome.action === 'deleted') return true;
-    if (
-      attempt.fate.action !== action ||
-      attempt.fate.shield !== shield ||
-      attempt.fate.minScale !== minScale
-    )
-      return false;
-    if (attempt.outcome.action === 'failed') return Date.now() - attempt.time < RETRY_PERIOD;
-    return this.options.dryRun || attempt.fate.resourceVersion === resourceVersion;
+    const { fate: tried, outcome, time } = attempt;
+    if (outcome.action === 'deleted') return true;
+    if (tried.action !== action || tried.shield !== shield || tried.minScale !== minScale) return false;
+    if (outcome.action === 'failed') return Date.now() - time < RETRY_PERIOD;
+    return this.options.dryRun || tried.resourceVersion === resourceVersion;
   }
 
   private recordFailure(fate: RevisionFate, failure: Failure): void {
@@ -159,14 +156,5 @@ export class Sweeper {
   private record(fate: RevisionFate, outcome: RevisionOutcome, refused = false): void {
     this.attempts.set(fate.uid, { fate, outcome, time: Date.now(), refused });
     this.options.onWrite?.(outcome);
-  }
-
-  private async inParallel<T>(
-    items: readonly T[],
-    width: number,
-    work: (item: T) => Promise<void>,
-  ): Promise<void> {
-    const { signal } = this.client.limits;
-    await pMap(items, (item) => (signal.aborted ? undefined : work(item)), { concurrency: width });
   }
 }

@@ -1,14 +1,12 @@
 import { type Diagnostic, error } from '../../../base/diagnostics/diagnostic.js';
-import { readFleet } from '../../api/read.js';
+import { readFleet } from '../../api/list.js';
 import type { Client } from '../../api/transport/client.js';
 import { followFleet } from '../../api/watch.js';
 import type { Fleet } from '../../fleet/fleet.js';
-import { describeApp } from '../app-status.js';
 import { type Answer, reportsOn } from '../fleet-reports.js';
 import { deployedElsewhere } from '../helm-releases.js';
-import { forbiddenKindErrors, type Question, requireAnswerable } from '../question.js';
-import { stateFor } from '../reach.js';
-import type { Report } from '../report.js';
+import { forbiddenKindErrors, type Question, requireAnswerable, stateFor } from '../question.js';
+import { describeApp, type Report } from '../report.js';
 
 /** Knative reports some failures in passing, such as a pin to a Revision that it is about to create. */
 const STUCK_GRACE = 5_000;
@@ -74,12 +72,8 @@ function waitingFilter(): (reports: readonly Report[]) => Report[] {
 function whyNotArrived({ status, outlook }: Report, signal: AbortSignal): Diagnostic | undefined {
   if (outlook === 'reached') return undefined;
   const state = `${describeApp(status)}, which is ${status.phase}: ${status.message}`;
-  if (outlook === 'stuck')
-    return error(
-      'gave-up',
-      `gave up on ${state}`,
-      "Waiting won't mend this. Remove the cause, then run it again.",
-    );
+  const mend = "Waiting won't mend this. Remove the cause, then run it again.";
+  if (outlook === 'stuck') return error('gave-up', `gave up on ${state}`, mend);
   const fix =
     status.phase === 'missing'
       ? "Check the name and -n. kpark can't follow a name that the GitOps tool changes, as by Flux's namePrefix."

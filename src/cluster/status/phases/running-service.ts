@@ -3,9 +3,8 @@ import { count, listOf, withDetail } from '../../../base/diagnostics/wording.js'
 import type { Cause } from '../../../kinds/live/cause.js';
 import type { LiveApp } from '../../fleet/fleet.js';
 import { namesOf, notTerminating } from '../../fleet/identity.js';
-import type { PodFacts } from '../../fleet/pod.js';
-import { routedRevisions, servingRevisions, whyUnsettled } from '../../fleet/routing.js';
-import type { Service } from '../../fleet/service.js';
+import type { Pod } from '../../fleet/pod.js';
+import { routedRevisions, type Service, servingRevisions, whyUnsettled } from '../../fleet/service.js';
 import { type Shortage, shortageOf } from '../../revisions/room.js';
 import type { Assessment } from '../phase.js';
 
@@ -42,7 +41,7 @@ export function assessOpenStop(app: LiveApp): Assessment {
 /** An app that runs as it should is `stopped` once it is down to the `warm` pods that its open stop leaves. */
 export function underOpenStop(
   running: Assessment,
-  pods: readonly PodFacts[] | undefined,
+  pods: readonly Pod[] | undefined,
   warm: number,
 ): Assessment {
   if (running.reason === 'idle') return { ...running, phase: 'stopped', reason: 'no-pods' };
@@ -86,14 +85,8 @@ function failureOf(app: LiveApp): Omit<Assessment, 'phase'> | undefined {
 
 // A Revision that can't wake from zero stays Ready, so only its pods show the failure.
 function podFailure({ pods }: LiveApp, suspects: Suspects): Omit<Assessment, 'phase'> | undefined {
-  const pod = pods.find(({ problem, revision }) => problem && suspects.has(revision));
-  return (
-    pod?.problem && {
-      ...pod.problem,
-      message: `${pod.revision} ${pod.problem.message}`,
-      culprit: pod.revision,
-    }
-  );
+  const { problem, revision } = pods.find((pod) => pod.problem && suspects.has(pod.revision)) ?? {};
+  return problem && { ...problem, message: `${revision} ${problem.message}`, culprit: revision };
 }
 
 function revisionFailure({ revisions }: LiveApp, suspects: Suspects): Cause | undefined {

@@ -5,10 +5,15 @@ import { isPrivate } from '../../../base/knative/service.js';
 import type { Cause } from '../../../kinds/live/cause.js';
 import { type LiveApp, revisionNamed } from '../../fleet/fleet.js';
 import { namesOf, notTerminating } from '../../fleet/identity.js';
-import type { Pod, PodFacts } from '../../fleet/pod.js';
+import type { Pod } from '../../fleet/pod.js';
 import type { Revision } from '../../fleet/revision.js';
-import { revisionsIn, routedRevisions, whyUnsettled } from '../../fleet/routing.js';
-import { keepsMappings, type Service } from '../../fleet/service.js';
+import {
+  keepsMappings,
+  revisionsIn,
+  routedRevisions,
+  type Service,
+  whyUnsettled,
+} from '../../fleet/service.js';
 import { revisionFates } from '../../revisions/fates.js';
 import type { Assessment } from '../phase.js';
 import { serviceFailure } from './running-service.js';
@@ -120,7 +125,7 @@ function leavingRoutes({ service, mappings }: LiveApp): Cause | undefined {
   return { reason: 'still-public', message: `Knative is removing the route for ${listOf(domains)}` };
 }
 
-export function leavingPods(pods: readonly PodFacts[], description: string): Cause | undefined {
+export function leavingPods(pods: readonly Pod[], description: string): Cause | undefined {
   if (pods.length === 0) return undefined;
   return pods.every(({ terminating }) => terminating)
     ? { reason: 'pods-terminating', message: `${description} terminating` }
