@@ -14,7 +14,7 @@ export interface InputDocument {
   /** `other` is comments, or data that is no Kubernetes object. */
   readonly content: 'manifests' | 'left-out' | 'other';
   /** The wanted objects. */
-  readonly objects?: readonly (Located & { readonly manifest: Manifest })[];
+  readonly objects?: readonly { readonly located: Located; readonly manifest: Manifest }[];
   readonly parse?: () => Parsed;
 }
 
@@ -56,7 +56,7 @@ export function readManifests(inputs: readonly TextFile[], interest: Interest): 
     const parse = parserFor(parsed);
     const objects = objectsIn(parsed.data)
       .filter(({ data }) => wants(typeOf(data)))
-      .map((located) => ({ ...located, manifest: manifestOf(located, parsed.placeOf, parse) }));
+      .map((located) => ({ located, manifest: manifestOf(located, parsed.placeOf, parse) }));
     return { document, content: 'manifests', objects, parse };
   };
   const collectingErrors = <T>(work: () => T, otherwise: T): T => {

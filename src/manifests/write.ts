@@ -55,10 +55,10 @@ function writeDocument(input: InputDocument, edits: ReadonlyMap<Manifest, Edit>)
 
   const results = new Map<Data, DataMap | undefined>();
   const editOf = new Map<Data | undefined, Edit | undefined>();
-  for (const object of edited) {
-    const edit = edits.get(object.manifest);
-    const result = edit?.data && asWritten(edit.data, object);
-    results.set(object.written, result);
+  for (const { located, manifest } of edited) {
+    const edit = edits.get(manifest);
+    const result = edit?.data && asWritten(edit.data, located);
+    results.set(located.written, result);
     editOf.set(result, edit);
   }
   const parsed = parse();

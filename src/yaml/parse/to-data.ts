@@ -8,23 +8,32 @@ import { tooDeep } from './syntax-errors.js';
  * A key that is written out wins over a merge key wherever it stands, as it does for kustomize.
  */
 export function toData(root: Node, read?: (scalar: Scalar) => Data): Data {
-  let aliasedValues = 0;
+  return new Converter(read).convert(root, 1);
+}
 
-  function convert(node: Node, depth: number, via?: Alias): Data {
-    if (via && ++aliasedValues > LIMITS.aliasedValues) throw tooManyAliasedValues(via);
-    if (node.kind === 'scalar') return read ? read(node) : node.value;
-    if (node.kind === 'alias') return convert(node.target, depth, via ?? node);
+class Converter {
+  private aliasedValues = 0;
+
+  constructor(private readonly read: ((scalar: Scalar) => Data) | undefined) {}
+
+  convert(node: Node, depth: number, via?: Alias): Data {
+    if (via && ++this.aliasedValues > LIMITS.aliasedValues) throw tooManyAliasedValues(via);
+    if (node.kind === 'scalar') return this.read ? this.read(node) : node.value;
+    if (node.kind === 'alias') return this.convert(node.target, depth, via ?? node);
     if (depth > LIMITS.depth) throw tooDeep((via ?? node).start);
-    if (node.kind === 'map') return convertMap(node, depth, via);
-    const canUseStoredData = !read && !via;
-    return node.entries.map((item) => (canUseStoredData && item.data) || convert(item.value, depth + 1, via));
+    return node.kind === 'list' ? this.list(node, depth, via) : this.map(node, depth, via);
   }
 
-  function convertMap({ entries }: Collection, depth: number, via?: Alias): Data {
+  private list({ entries }: Collection, depth: number, via?: Alias): Data {
+    const canUseStoredData = !this.read && !via;
+    return entries.map((item) => (canUseStoredData && item.data) || this.convert(item.value, depth + 1, via));
+  }
+
+  private map({ entries }: Collection, depth: number, via?: Alias): Data {
     const map: Record<string, Data> = {};
     let written: Set<string> | undefined;
     for (const entry of entries) {
-      const value = convert(entry.value, depth + 1, via);
+      const value = this.convert(entry.value, depth + 1, via);
       if (!isMerge(entry)) {
         define(map, entry.key, value);
         continue;
@@ -35,8 +44,6 @@ export function toData(root: Node, read?: (scalar: Scalar) => Data): Data {
     }
     return map;
   }
-
-  return convert(root, 1);
 }
 
 /** What a merge key with this value brings in. Of several maps the first wins. */
