@@ -73,7 +73,7 @@ export function obey(
   const edit = { order, before: before.state, after: after.state };
   if (isPlain(order)) keepFirmStopsClosed(targets, edit, isNamed);
 
-  const lines = reportOn({ ...edit, choice, chosen, now: now.apps, next: then.apps });
+  const lines = reportOn({ ...edit, chosen, now: now.apps, next: then.apps });
   // Argo CD's plugin takes over a folder that gets a state file, so a start of many apps leaves no empty ones.
   const isNeedless = isNew && chosen.named.length === 0 && after.state.rules.length === 0;
   return {

@@ -14,11 +14,10 @@ import { matchingRules, wishFor } from '../state/rules/wish.js';
 import type { DesiredState } from '../state/types.js';
 import { type Chosen, kindFlags } from './choose.js';
 import { headline } from './headline.js';
-import { type Choice, type Edit, isPlain } from './order.js';
+import { type Edit, isPlain } from './order.js';
 import { describeHold } from './refusals.js';
 
 interface OrderOutcome extends Edit {
-  readonly choice: Choice;
   readonly chosen: Chosen;
   /** The chosen apps as they now render. */
   readonly now: readonly App[];
@@ -52,13 +51,12 @@ function removedOverrides(app: App, { order, before, after }: OrderOutcome): str
 function aboutHold(app: App, report: OrderOutcome): string | undefined {
   if (!isNamed(app, report)) return undefined;
   const [was, is] = [holdOf(report.before, app), holdOf(report.after, app)];
-  if (is) return `It is ${describeHold(is)}. ${howToLift(app, report)}`;
+  if (is) return `It is ${describeHold(is)}. ${howToLift(app)}`;
   return was && `This lifts its hold${was.reason ? ` (${was.reason})` : ''}.`;
 }
 
-function howToLift(app: App, { choice }: OrderOutcome): string {
-  const name = choice.names.find((each) => each === qualifiedName(app)) ?? app.name;
-  return `Only "kpark start ${name}" with no time lifts that.`;
+function howToLift(app: App): string {
+  return `Only "kpark start ${qualifiedName(app)}" with no time lifts that.`;
 }
 
 function isNamed(app: App, { chosen }: OrderOutcome): boolean {
@@ -81,7 +79,7 @@ function strongerRule(app: App, report: OrderOutcome): string | undefined {
     const reason = app.wish?.reason ? ` (${app.wish.reason})` : '';
     const remedy =
       order.state === 'running' && holdOf(after, app)
-        ? `It is held. ${howToLift(app, report)}`
+        ? `It is held. ${howToLift(app)}`
         : `Name the app to ${order.state === 'stopped' ? 'stop' : 'start'} it all the same.`;
     return `The rule "${describeRule(rule)}" on line ${rule.place.line} decides${reason}. ${remedy}`;
   }
