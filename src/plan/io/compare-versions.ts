@@ -55,8 +55,11 @@ export async function compareVersions(
 
     const versions = [openVersion(base, root, paths, options), present] as const;
     const affected = affectedFolders(versions, changed);
-    const before = await judgeAffected(versions[0], affected);
-    const after = await judgeAffected(versions[1], affected);
+    const [before, after] = await Promise.all([
+      judgeAffected(versions[0], affected),
+      judgeAffected(versions[1], affected),
+      present.repository.outputs().all(),
+    ]);
     const ofOutputs = await refusalsOfRenders(present.repository, isAffected(present, affected));
     const { diagnostics, ...comparison } = compare(
       sideOf(before, versions[0], versions[1], root),
