@@ -24,7 +24,7 @@ export async function unfitSettings(repository: Repository, contents: Contents):
     .flatMap((applied) => {
       const fields = settingsAtRiskIn(applied, contents, repository);
       const cause = `the Kustomization "${applied.name}" has settings that act otherwise on the output than on ${contents.target.name}: ${listOf(fields)}`;
-      const fix = `Move them into the source's kustomization, or write them for the output. To compare: ${comparison(applied, contents.target.folder, applied.folder)}`;
+      const fix = "Move them into the source's kustomization, or write them for the output.";
       return fields.length > 0 ? warning('unlike-flux', cause, fix, { file: applied.file }) : [];
     });
 }
@@ -57,15 +57,14 @@ export function adviceOn(
   return [who, ...steps.flatMap((step) => (step ? `  ${step}` : []))];
 }
 
-function comparison({ kind, name, namespace, file }: Applier, source: string, output: string): string {
+/** Both commands compare with the cluster. A diff of two builds would also show each object that only changed its place. */
+function comparison({ kind, name, namespace }: Applier, source: string, output: string): string {
   const word = (text: string): string =>
     /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
   const flag = namespace && !namespace.includes('{') ? ` -n ${word(namespace)}` : '';
-  if (kind !== 'Kustomization')
-    return `kpark render ${word(fromHere(source))}${flag} | kubectl diff${flag} -f -`;
-  const build = (path: string): string =>
-    `<(flux build kustomization ${word(name)}${flag} --kustomization-file ${word(file)} --dry-run --path ${word(fromHere(path))})`;
-  return `diff ${build(source)} ${build(output)}`;
+  return kind === 'Kustomization'
+    ? `flux diff kustomization ${word(name)}${flag} --path ${word(fromHere(output))}`
+    : `kpark render ${word(fromHere(source))}${flag} | kubectl diff${flag} -f -`;
 }
 
 function settingsAtRiskIn(applier: Applier, { target, inputs }: Contents, { tree }: Repository): string[] {

@@ -10,7 +10,9 @@ import { fluxRepository, inTime } from './flux.js';
 test('adoption makes no Revision, and then a stop and a commit end in no pods', async () => {
   const flux = await fluxRepository({
     'apps/shop/web.yaml': service('web', { annotations: { [MIN_SCALE]: '1' } }).replace('app:1', image),
-    'apps/shop/kustomization.yaml': kustomization(['web.yaml'], { namePrefix: 'shop-' }),
+    // kustomize puts this before the Service, and Flux doesn't.
+    'apps/shop/settings.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\n',
+    'apps/shop/kustomization.yaml': kustomization(['web.yaml', 'settings.yaml'], { namePrefix: 'shop-' }),
   });
   const names = async (kind) => (await flux.get(kind)).items.map(({ metadata }) => metadata.name);
   async function commit() {
@@ -39,13 +41,15 @@ test('adoption makes no Revision, and then a stop and a commit end in no pods', 
 
   const printed = await flux.shell('kpark init');
   await flux.shell(/Run "(kpark render .*?)"/.exec(printed)[1]);
-  expect(await flux.shell(/Compare first: (.*)/.exec(printed)[1])).toBe('');
+  const compare = /Compare first: (.*)/.exec(printed)[1];
+  expect(await flux.shell(compare)).toBe('');
   await commit();
   await deployFrom(/spec\.path to (\S+)/.exec(printed)[1]);
   expect(await names('revisions')).toEqual(revisions);
   expect((await flux.get('ksvc shop-web')).metadata).toMatchObject({ uid: metadata.uid, generation: 1 });
 
   await flux.shell('kpark stop shop-web');
+  expect((await flux.attempt(compare)).stdout).toContain('min-scale');
   await commit();
   await inTime(async () => expect(await names('pods')).toEqual([]));
 });
