@@ -1,7 +1,13 @@
 // The marker makes a folder kpark's output. It says what the folder was rendered from, and which files kpark may replace.
 import { fail } from '../base/diagnostics/diagnostic.js';
+import { nameOf, namespaceOf } from '../base/kube/object.js';
 import { isList, isMap } from '../base/values.js';
+import type { App } from '../kinds/app.js';
+import type { AppDecision } from '../kinds/kind.js';
 import type { Charts } from '../render/charts.js';
+import type { Decided } from '../render/decide.js';
+import { goesBySchedule, stopOf } from '../render/lost-stops.js';
+import { appKey } from '../state/rules/rule.js';
 import { type TextFile, withoutBom } from '../yaml/document.js';
 import { sidesOf } from './conflicts.js';
 import type { Unpatched } from './unpatched.js';
@@ -26,8 +32,7 @@ export interface Marker {
   readonly scheduled?: readonly string[] | undefined;
   /** From the folder. They include the files that a rule leaves out for now, and the markers further down. */
   readonly files: readonly string[];
-  /** The files that kustomize read, each with the kinds and names of its manifests, and the charts. */
-  readonly builtFrom?: Readonly<Record<string, readonly string[]>> | undefined;
+  readonly builtFrom?: BuiltFrom | undefined;
   /** What the charts of its HelmReleases make, so that a switch sees what the render saw. */
   readonly charts?: Charts | undefined;
   /** Of the files in `unpatched` that aren't in UTF-8. */
@@ -35,6 +40,9 @@ export interface Marker {
   /** By output file, the text that a switch starts from. */
   readonly unpatched?: Readonly<Record<string, Unpatched>> | undefined;
 }
+
+/** The files that kustomize read, each with the kinds and names of its manifests, and the charts. */
+export type BuiltFrom = Readonly<Record<string, readonly string[]>>;
 
 type Test = (value: unknown) => boolean;
 
@@ -94,6 +102,17 @@ export function withPaths(marker: Marker, convert: (path: string) => string): Ma
       builtFrom &&
       Object.fromEntries(Object.entries(builtFrom).map(([path, all]) => [keepingSlash(path), all])),
   };
+}
+
+export function markedApps({ appDecisions, state }: Decided): { held: string[]; scheduled: string[] } {
+  const keysOf = (test: (app: App) => boolean): string[] =>
+    [...new Set(appDecisions.filter(({ app }) => test(app)).map(markerKey))].sort();
+  return { held: keysOf((app) => stopOf(app, state) === 'held'), scheduled: keysOf(goesBySchedule) };
+}
+
+/** An app as a marker lists it. The namespace is the manifest's own, which no edit of the state file can change. */
+export function markerKey({ kind, manifest: { data } }: Pick<AppDecision, 'kind' | 'manifest'>): string {
+  return appKey({ kind: kind.name, name: nameOf(data), namespace: namespaceOf(data) });
 }
 
 function parseSide(text: string, file: string): Marker {

@@ -4,6 +4,7 @@ import { isUndoHook } from '../manifests/helm-hooks.js';
 import { describeObject, type ObjectName, objectsOfDocument } from '../manifests/names.js';
 import { filledDocuments, type TextFile } from '../yaml/document.js';
 import { sidesOf } from './conflicts.js';
+import type { BuiltFrom } from './marker.js';
 
 export interface BuiltObject extends ObjectName {
   /** For an object of a chart: the template that Helm says it comes from. */
@@ -24,11 +25,11 @@ export interface Unrendered {
 }
 
 /** What the builder of an output folder read, by path, at the last render and in this one. */
-export interface Builds {
-  readonly last: ReadonlyMap<string, readonly string[]>;
-  readonly next: ReadonlyMap<string, readonly string[]>;
+interface Builds {
+  readonly last: BuiltFrom;
+  readonly next: BuiltFrom;
   /** The part of `last` that was taken off its kustomization. An object that is still there counts as deleted. */
-  readonly unlisted: ReadonlyMap<string, readonly string[]>;
+  readonly unlisted: BuiltFrom;
 }
 
 const GENERATED_HASH = /^((?:ConfigMap|Secret) .*)-[2456789bcdfghkmt]{10}$/;
@@ -53,7 +54,7 @@ export function builtObjectsIn({ path, text }: TextFile): BuiltObject[] {
  * The objects of `before` that `after` has in no folder. Two folders may each have an object of one name, as for two
  * clusters, so a namesake that was there all along is not where an object has moved to.
  */
-export function leavers(before: readonly OutputObject[], after: readonly OutputObject[]): OutputObject[] {
+export function leavers<T extends OutputObject>(before: readonly T[], after: readonly T[]): T[] {
   const keyOf = (object: OutputObject): string => describeObject(object).replace(GENERATED_HASH, '$1');
   const [left, arrived] = unpaired(before, after, (object) => `${object.folder}\0${keyOf(object)}`);
   return unpaired(left, arrived, keyOf)[0];
@@ -73,9 +74,9 @@ export function strandedIn(
   const keys = sourceKeys(leaver, builds);
   // To take a file, a base or a chart off its kustomization, and leave it where it was, is to delete its objects.
   const isUnlisted = (path: string, object: BuiltObject, isBuilt: boolean): boolean => {
-    const manifests = builds.unlisted.get(path);
+    const manifests = builds.unlisted[path];
     if (manifests) return isBuilt || manifests.includes(manifestKey(object));
-    return [...builds.unlisted.keys()].some((chart) => chart.endsWith('/') && path.startsWith(chart));
+    return Object.keys(builds.unlisted).some((chart) => chart.endsWith('/') && path.startsWith(chart));
   };
   return unrendered.find(({ path, isBuilt, objects }) =>
     objects.some(
@@ -96,8 +97,12 @@ function makes(made: BuiltObject, leaver: OutputObject): boolean {
 
 /** An overlay can rename an object. Its manifest is then among those of its kind that the build no longer reads. */
 function sourceKeys(leaver: OutputObject, { last, next }: Builds): Set<string> {
-  const [kind, stillRead] = [`${leaver.kind} `, new Set([...next.values()].flat())];
-  const gone = [...last.values()].flat().filter((key) => key.startsWith(kind) && !stillRead.has(key));
+  const [kind, wasRead, stillRead] = [
+    `${leaver.kind} `,
+    Object.values(last).flat(),
+    new Set(Object.values(next).flat()),
+  ];
+  const gone = wasRead.filter((key) => key.startsWith(kind) && !stillRead.has(key));
   const withAffixes = gone.filter((key) => leaver.name.includes(key.slice(kind.length)));
   const own = manifestKey(leaver);
   if (gone.includes(own)) return new Set([own]);

@@ -1,12 +1,12 @@
 // A switch applies a state file to an output folder. It starts from the marker's unpatched text, and reads no source.
 import { attempt, type Diagnostic, Failure, isError, warning } from '../base/diagnostics/diagnostic.js';
 import { nameOf, namespaceOf, qualifiedName } from '../base/kube/object.js';
+import { once } from '../base/memo.js';
 import type { DataMap } from '../base/values.js';
 import type { App } from '../kinds/app.js';
 import type { AppDecision } from '../kinds/kind.js';
 import type { Manifest } from '../manifests/manifest.js';
 import { describeObject, objectsNamedIn } from '../manifests/names.js';
-import type { Charts } from '../render/charts.js';
 import { type Decided, decideAll } from '../render/decide.js';
 import { emit } from '../render/emit.js';
 import { type Inventory, scan } from '../render/scan.js';
@@ -14,20 +14,17 @@ import type { Salvaged } from '../state/file/salvage.js';
 import { withRules } from '../state/rules/ranking.js';
 import type { AppIdentity } from '../state/types.js';
 import type { TextFile } from '../yaml/document.js';
-import { type MarkedApps, markedApps, markerKey } from './marked-apps.js';
+import { type Marker, markedApps, markerKey } from './marker.js';
 import { refuseEditedFile } from './unpatched.js';
 
-export interface OutputText<File extends TextFile = TextFile> {
+export interface OutputText<File = TextFile> extends Pick<Marker, 'namespace' | 'charts' | 'held'> {
   /** The files as they are. One that a rule has left out is empty. */
   readonly present: readonly File[];
   /** The same files, before any rule. */
   readonly unpatched: readonly TextFile[];
-  readonly namespace: string | undefined;
-  readonly charts?: Charts | undefined;
-  readonly held: readonly string[];
 }
 
-export interface Switched extends MarkedApps {
+export interface Switched extends ReturnType<typeof markedApps> {
   /** The files that change. One that is to go is empty. */
   readonly files: readonly TextFile[];
   readonly apps: readonly App[];
@@ -35,12 +32,12 @@ export interface Switched extends MarkedApps {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** `mayLift` tells the apps whose holds the command may lift. A Failure means that nothing can change. */
-export function switchOutput(
-  output: OutputText,
-  { state: stated, faulty, errors }: Salvaged,
-  mayLift: (app: AppIdentity) => boolean,
-): Switched {
+/** Tells the apps whose holds the command may lift. */
+export type MayLift = (app: AppIdentity) => boolean;
+
+/** A Failure means that nothing can change. */
+export function switchOutput(output: OutputText, salvaged: Salvaged, mayLift: MayLift): Switched {
+  const { state: stated, faulty, errors } = salvaged;
   // A rule may be for an app of another folder, or for one that is yet to be rendered.
   const state = { ...stated, unmatched: 'ignore' } as const;
   const inventory = scan(output.unpatched, output.charts);
@@ -92,11 +89,11 @@ type PresentData = (manifest: Manifest) => DataMap | undefined;
 function presentObjects(files: readonly TextFile[]): PresentData {
   const keyOf = ({ type, data, place }: Manifest): string =>
     JSON.stringify([place.file, type, namespaceOf(data), nameOf(data)]);
-  let byKey: Map<string, DataMap> | undefined;
-  return (manifest) => {
-    byKey ??= new Map(manifestsOf(scan(files)).map((each) => [keyOf(each), each.data]));
-    return byKey.get(keyOf(manifest));
-  };
+  const byKey = once(() => {
+    const { apps, followers } = scan(files);
+    return new Map([...apps, ...followers].map(({ manifest }) => [keyOf(manifest), manifest.data]));
+  });
+  return (manifest) => byKey().get(keyOf(manifest));
 }
 
 /** Leaves the `staying` objects as they are. Adds to them each app, DomainMapping and event sender that is tied to one. */
@@ -143,10 +140,6 @@ function changedFiles({ present, unpatched }: OutputText, emitted: readonly Text
       refuseEditedFile(file.path);
     return { path: file.path, text };
   });
-}
-
-function manifestsOf({ apps, followers }: Inventory): Manifest[] {
-  return [...apps, ...followers].map(({ manifest }) => manifest);
 }
 
 function objectAt({ file, line = 0 }: Diagnostic, inventory: Inventory): Manifest[] {

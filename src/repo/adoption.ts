@@ -10,7 +10,8 @@ import { type OutputFolder, sourceFolderOf } from '../output/io/folder.js';
 import { type Applied, appliersOf, describeApplier } from './appliers.js';
 import type { Contents } from './contents.js';
 import type { Repository } from './repository.js';
-import { howToStopHelmRelease } from './unseen.js';
+import type { Target } from './target.js';
+import { bypassesOf, howToStopHelmRelease } from './unseen.js';
 import type { Verdict } from './verdict.js';
 
 export const USUAL_OUT_DIR = 'rendered';
@@ -29,19 +30,32 @@ export async function unfitSettings(repository: Repository, contents: Contents):
     });
 }
 
-/** The lines that tell how to send a target through kpark, and what that would change. */
-export function adviceOn(
-  applied: Applied,
-  { target, contents, diagnostics }: Verdict,
+/** The lines that tell how to send each target through kpark, and what that would change. */
+export async function adviceOnAppliers(
   repository: Repository,
-  outputs: readonly OutputFolder[],
-): string[] {
+  targets: readonly Target[],
+): Promise<string[]> {
+  const outputs = await repository.outputs().all();
+  const verdicts = await repository.verdictsOn(targets.filter(({ mayHoldApps }) => mayHoldApps()));
+  const lines = verdicts.flatMap((verdict) =>
+    bypassesOf(repository, verdict.target, verdict.contents).flatMap((applied) =>
+      adviceOn(applied, verdict, outputFor(applied.folder, outputs), repository),
+    ),
+  );
+  const isFirst = outputs.length === 0 && lines.some((line) => line.includes('spec.path'));
+  const render = ` Run "kpark render -R --out-dir ${USUAL_OUT_DIR}" and commit, before you edit Flux.`;
+  const heading = `A stop can't arrive until these go through kpark.${isFirst ? render : ''}`;
+  return lines.length > 0 ? ['', heading, ...lines] : [];
+}
+
+function adviceOn(applied: Applied, verdict: Verdict, output: string, repository: Repository): string[] {
+  const { target, contents, diagnostics } = verdict;
   const { kind, name, top, folder } = applied;
   const who = `${target.name}: ${describeApplier(applied)} applies ${folder === target.folder ? 'it' : fromHere(folder)}.`;
   if (kind === 'HelmRelease') return [`${who} ${howToStopHelmRelease(name)}`];
   if (diagnostics.some(isError)) return [`${who} kpark can't render it yet, so leave that as it is.`];
 
-  const [isFlux, output] = [kind === 'Kustomization', outputFor(folder, outputs)];
+  const isFlux = kind === 'Kustomization';
   const fields = listOf(contents ? settingsAtRiskIn(applied, contents, repository) : []);
   const steps = [
     // What is in no target would be missing from the output, and get pruned.
@@ -68,23 +82,20 @@ function comparison({ kind, name, namespace }: Applier, source: string, output: 
 }
 
 function settingsAtRiskIn(applier: Applier, { target, inputs }: Contents, { tree }: Repository): string[] {
+  const files = tree().folders.get(target.folder)?.kustomization?.files ?? [];
   return settingsAtRisk(applier, {
     text: inputs.map(({ text }) => text).join('\n'),
     names: inputs.flatMap(objectsNamedIn).map(({ name }) => name),
-    kustomization: (tree().folders.get(target.folder)?.kustomization?.files ?? [])
-      .map((file) => roughText(file))
-      .join('\n'),
+    kustomization: files.map(roughText).join('\n'),
   });
 }
 
 /** Where a source folder is rendered to, or will be by `render -R --out-dir rendered`. */
 function outputFor(source: string, outputs: readonly OutputFolder[]): string {
-  const mirrors = outputs.flatMap(({ folder, marker: { searched, sources = [] } }) =>
-    (searched ?? sources).length > 0 ? { folder, base: commonFolder(searched ?? sources) } : [],
-  );
-  const { folder, base } = mirrors.find((each) => isInside(each.base, source)) ?? {
-    folder: resolve(USUAL_OUT_DIR),
-    base: '.',
-  };
-  return join(folder, relative(base, source));
+  for (const { folder, marker } of outputs) {
+    const origins = marker.searched ?? marker.sources ?? [];
+    const base = commonFolder(origins);
+    if (origins.length > 0 && isInside(base, source)) return join(folder, relative(base, source));
+  }
+  return resolve(USUAL_OUT_DIR, fromHere(source));
 }

@@ -1,41 +1,26 @@
 // The one way from a target on the disk to what the pure core takes.
-import { basename, dirname, join, relative, resolve } from 'node:path';
-import { type Diagnostic, error, Failure } from '../base/diagnostics/diagnostic.js';
+import { basename, dirname, join, relative } from 'node:path';
+import { attempt, type Diagnostic, Failure, isError } from '../base/diagnostics/diagnostic.js';
 import { isPresent } from '../base/values.js';
 import { gitRoot } from '../disk/git.js';
-import {
-  fromHere,
-  isFile,
-  isFolder,
-  isSameLocation,
-  realLocation,
-  upwardsFrom,
-  withSlashes,
-} from '../disk/paths.js';
-import { folderOf, type Input, readInputs } from '../disk/read/inputs.js';
+import { fromHere, isFolder, isSameLocation, realLocation, withSlashes } from '../disk/paths.js';
+import { hasChartFile } from '../disk/read/folder-marks.js';
+import { type Input, readInputs } from '../disk/read/inputs.js';
 import { STATE_FILE } from '../disk/read/state-file.js';
 import type { Exclusion } from '../disk/read/walk.js';
 import { type OutputFolder, readOutputText } from '../output/io/folder.js';
 import { type Inventory, scan } from '../render/scan.js';
 import { argocdOverrides } from './build/argocd-overrides.js';
-import { type BuildHost, type ChosenBuilder, chooseBuilder } from './build/choose.js';
-import { eitherOf, excluding } from './discover/exclude.js';
-import { homeOf } from './discover/state-choice.js';
+import { type ChosenBuilder, chooseBuilder } from './build/choose.js';
+import { excluding } from './discover/exclude.js';
+import { mentionsApp } from './discover/mentions.js';
+import { homeOf, projectFolders } from './discover/state-choice.js';
 import { readHelmReleaseCharts } from './helm-release-charts.js';
 import { missingInput } from './partial-checkout.js';
-import type { Readings, StateFile } from './readings.js';
-import { scanFolder } from './scan-folder.js';
+import { passedOverStateFiles } from './passed-over.js';
+import type { StateFile } from './readings.js';
+import type { Repository } from './repository.js';
 import type { Target } from './target.js';
-
-export interface ContentsOptions {
-  /** The namespace of manifests that name none. It beats the state file's. */
-  readonly namespace?: string | undefined;
-  /** Whether `namespace` only chooses among the targets of a search, each of which keeps its state file's. */
-  readonly namespaceChooses?: boolean;
-  /** From `--allow-removal`, which also accepts a sparse checkout or an empty submodule. */
-  readonly allowRemoval?: boolean | undefined;
-  readonly host?: BuildHost;
-}
 
 /** What a target holds. */
 export interface Contents {
@@ -47,63 +32,49 @@ export interface Contents {
   readonly inputs: readonly Input[];
   readonly inventory: Inventory;
   /** How Helm built the target, if it is a chart. */
-  readonly chart: ChosenBuilder['chart'];
+  readonly chart?: ChosenBuilder['chart'];
   /** By the real folder that each builds. */
   readonly builders: ReadonlyMap<string, ChosenBuilder | undefined>;
   /** About the target's files and folders. An error here fails a render, but hides no app. */
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** What a target held at its last render. That is what a switch starts from, and it takes no build. */
-export function contentsOfOutput(
-  target: Target,
-  output: OutputFolder,
-  readings: Readings,
-  options: ContentsOptions,
-): Contents {
+/** What is known of a target before its manifests are read. */
+type Setting = Pick<Contents, 'target' | 'stateFile' | 'namespace'>;
+
+export async function readContents(target: Target, repository: Repository): Promise<Contents> {
+  const { readings, options } = repository;
   const stateFile = readings.stateFile(target.stateFile.path);
   if (stateFile instanceof Failure) throw stateFile;
-  const { unpatched, namespace, charts } = readOutputText(output);
+  const stated = stateFile.state.source.namespace;
+  const givesWay = options.namespaceChooses && target.shape !== 'given';
+  const setting = { target, stateFile, namespace: (givesWay && stated) || options.namespace || stated };
+
+  const output = target.paths.length === 1 && options.deployed?.get(realLocation(target.paths[0] ?? ''));
+  const isOwn = output && isSameLocation(output.marker.stateFile ?? '', target.stateFile.path);
+  const rendered = isOwn && attempt(() => fromOutput(setting, output));
+  return rendered && !(rendered instanceof Failure) ? rendered : fromSources(setting, repository);
+}
+
+/** What a target held at its last render. That is what a switch starts from, and it takes no build. */
+function fromOutput(setting: Setting, output: OutputFolder): Contents {
+  const { folder, isExcluded } = setting.target;
+  const { unpatched, namespace = setting.namespace, charts } = readOutputText(output);
   const inputs = unpatched.flatMap((file): Input | [] => {
     const outputPath = withSlashes(relative(output.folder, file.path));
-    const real = join(target.folder, outputPath);
-    if (!output.marker.builtFrom && target.isExcluded(real)) return [];
+    const real = join(folder, outputPath);
+    if (!output.marker.builtFrom && isExcluded(real)) return [];
     return { ...file, encoding: 'utf-8', origin: 'output', real, outputPath };
   });
-  return {
-    target,
-    stateFile,
-    namespace: namespace ?? namespaceFor(target, stateFile, options),
-    isExcluded: target.isExcluded,
-    inputs,
-    inventory: scan(inputs, charts),
-    chart: undefined,
-    builders: new Map(),
-    diagnostics: [],
-  };
+  const inventory = scan(inputs, charts);
+  return { ...setting, namespace, isExcluded, inputs, inventory, builders: new Map(), diagnostics: [] };
 }
 
-function namespaceFor(
-  { shape }: Target,
-  { state: { source } }: StateFile,
-  options: ContentsOptions,
-): string | undefined {
-  const givesWay = options.namespaceChooses && shape !== 'given';
-  return (givesWay && source.namespace) || options.namespace || source.namespace;
-}
-
-export async function readContents(
-  target: Target,
-  readings: Readings,
-  options: ContentsOptions,
-): Promise<Contents> {
-  const { host } = options;
-  const stateFile = readings.stateFile(target.stateFile.path);
-  if (stateFile instanceof Failure) throw stateFile;
-
-  const settings = stateFile.state.source;
-  const namespace = namespaceFor(target, stateFile, options);
-  const isExcluded = eitherOf(target.isExcluded, excluding(settings.exclude ?? [], homeOf(target.stateFile)));
+async function fromSources(setting: Setting, { readings, options }: Repository): Promise<Contents> {
+  const { target, stateFile, namespace } = setting;
+  const [{ host }, settings] = [options, stateFile.state.source];
+  const isListed = excluding(settings.exclude ?? [], homeOf(target.stateFile));
+  const isExcluded: Exclusion = (path) => target.isExcluded(path) || isListed(path);
   const context = { settings, stateFile: target.stateFile, namespace, isExcluded, readings, host };
   const builders = new Map(target.paths.filter(isFolder).map((path) => [path, chooseBuilder(path, context)]));
   const read = await readInputs(target.paths, {
@@ -126,16 +97,14 @@ export async function readContents(
     ? {}
     : await readHelmReleaseCharts(inventory, target.folder, readings);
   return {
-    target,
-    stateFile,
-    namespace,
+    ...setting,
     isExcluded,
     inputs,
     inventory: { ...inventory, charts },
     chart,
     builders: new Map([...builders].map(([folder, builder]) => [realLocation(folder), builder])),
     diagnostics: [
-      ...stateFilesBelow({ target, inputs, isExcluded }).map(passedOver),
+      ...passedOverStateFiles({ target, inputs, isExcluded }),
       ...chosen.flatMap(({ diagnostics }) => diagnostics),
       ...[...builders].flatMap(([folder, builder]) => missingInput(holes, folder, builder, isExcluded)),
       ...[...folders].flatMap((folder) => argocdOverrides(folder, context)),
@@ -145,27 +114,39 @@ export async function readContents(
   };
 }
 
-/** The other state files that lie between the paths that were given and the files that they lead to. */
-export function stateFilesBelow({
-  target: { paths, stateFile },
-  inputs,
-  isExcluded,
-}: Pick<Contents, 'target' | 'inputs' | 'isExcluded'>): string[] {
-  const tops = new Set(paths.map((path) => resolve(folderOf(path))));
-  const manifests = inputs.filter(({ origin, path }) => origin === 'file' && basename(path) !== STATE_FILE);
-  const between = [...new Set(manifests.map(({ path }) => dirname(path)))].flatMap((folder) => {
-    const above = upwardsFrom(folder);
-    const top = above.findIndex((each) => tops.has(each));
-    return top === -1 ? [] : above.slice(0, top);
-  });
-  return [...new Set(between)]
-    .map((folder) => fromHere(join(folder, STATE_FILE)))
-    .filter((file) => isFile(file) && !isExcluded(file) && !isSameLocation(file, stateFile.path));
+/**
+ * A folder may hold YAML that is no manifest. A stray is a faulty file that the user didn't name, and that mentions no
+ * app. The inventory leaves it out, so it fails a render, but no command that only looks.
+ */
+function scanFolder(
+  inputs: readonly Input[],
+  { paths }: Target,
+): { inventory: Inventory; strayErrors: Diagnostic[] } {
+  const whole = scan(inputs);
+  const faulty = new Set(whole.diagnostics.filter(isError).map(({ file }) => file));
+  const unnamed = inputs.filter(
+    ({ origin, path }) => origin === 'file' && faulty.has(path) && !paths.includes(path),
+  );
+  const strays = unnamed.filter(({ text }) => !mentionsApp(text));
+  const isIn = (files: readonly Input[], { file }: Diagnostic): boolean =>
+    files.some(({ path }) => path === file);
+  // Leaving out a file with an app in it would get the app pruned.
+  const diagnostics = whole.diagnostics.map((found) =>
+    isIn(found.code === 'bad-yaml' ? strays : unnamed, found) ? withHintToExclude(found) : found,
+  );
+  const inventory = strays.length > 0 ? scan(inputs.filter((input) => !strays.includes(input))) : whole;
+  return {
+    inventory: { ...inventory, diagnostics: diagnostics.filter((found) => !isIn(strays, found)) },
+    strayErrors: diagnostics.filter((found) => isIn(strays, found)),
+  };
 }
 
-// Rendering a subfolder without its own state file would start the apps that it stops.
-function passedOver(file: string): Diagnostic {
-  const cause = 'this render would pass over the state file of a subfolder';
-  const fix = `Add -R to take each target with its own. Or leave the folder out, with --exclude ${dirname(file)} or spec.source.exclude.`;
-  return error('ignored-state-file', cause, fix, { file });
+function withHintToExclude(found: Diagnostic): Diagnostic {
+  const { file = '', code } = found;
+  if (!isError(found) || basename(file) === STATE_FILE) return found;
+  const isTemplate = code === 'helm-template';
+  const chart = isTemplate ? projectFolders(dirname(file)).find(hasChartFile) : undefined;
+  const first = isTemplate ? 'Add -R, which builds each chart with Helm.' : found.hint;
+  const otherwise = `add --exclude ${chart ? fromHere(chart) : file}, or list it in spec.source.exclude.`;
+  return { ...found, hint: `${first} If it is no input, ${otherwise}` };
 }

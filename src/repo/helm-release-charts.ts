@@ -9,10 +9,11 @@ import { gitRoot } from '../disk/git.js';
 import { fromHere, isInside, realLocation } from '../disk/paths.js';
 import { hasChartFile } from '../disk/read/folder-marks.js';
 import { roughText } from '../disk/read/text-file.js';
+import { pathsIn } from '../disk/read/walk.js';
 import { type Charts, chartKeyOf, namespaceIn, outlineOf } from '../render/charts.js';
 import { type Inventory, scan } from '../render/scan.js';
 import { toYaml } from '../yaml/write.js';
-import { hasDependencies, pathsIn } from './build/chart.js';
+import { hasDependencies } from './build/chart.js';
 import { buildChart } from './build/helm.js';
 import type { Readings } from './readings.js';
 
@@ -36,9 +37,8 @@ export async function readHelmReleaseCharts(
     const [chart = top, ...values] = files.map((file) => realLocation(join(top, file)));
     if (![chart, ...values].every((each) => isInside(top, each)) || !hasChartFile(chart)) continue;
 
-    const built = await readings
-      .build([chart, helmRelease], () => build(helmRelease, chart, values))
-      .catch(asValue);
+    const run = (): Promise<string> => build(helmRelease, chart, values);
+    const built = await readings.build([chart, helmRelease], run).catch(asValue);
     if (!(built instanceof Failure))
       charts.set(chartKeyOf(helmRelease), outlineOf(scan([{ path, text: built }])));
     else if (!hasDependencies(chart) && !valueAt(helmRelease, ['spec', 'valuesFrom'])) {
@@ -64,12 +64,8 @@ async function build(helmRelease: DataMap, chart: string, valuesFiles: readonly 
       folder: fromHere(chart),
       helmRelease:
         textAt(helmRelease, ['spec', 'releaseName']) ?? `${prefix ? `${prefix}-` : ''}${nameOf(helmRelease)}`,
-      isHelmReleaseGuessed: false,
       values: [...valuesFiles, join(scratch, 'values.yaml')],
       namespace: prefix ?? namespaceOf(helmRelease) ?? 'default',
-      apiVersions: undefined,
-      kubeVersion: undefined,
-      flags: [],
     });
   } finally {
     await rm(scratch, { recursive: true, force: true });

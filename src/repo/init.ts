@@ -1,5 +1,4 @@
 // `kpark init`: the state files, and the lists of targets, that make a repository ready for `render -R`.
-
 import { createHash } from 'node:crypto';
 import { dirname, join, relative } from 'node:path';
 import { type Diagnostic, Failure, fail, isError, warning } from '../base/diagnostics/diagnostic.js';
@@ -11,7 +10,7 @@ import type { StateEdit } from '../disk/write/state-files.js';
 import { isNestedMarker, type OutputFolder, sourceFolderOf } from '../output/io/folder.js';
 import { newStateFile, withTargets } from '../state/file/edit-rules.js';
 import { parseState } from '../state/file/parse.js';
-import { adviceOn, USUAL_OUT_DIR } from './adoption.js';
+import { adviceOnAppliers, USUAL_OUT_DIR } from './adoption.js';
 import { appliersOf } from './appliers.js';
 import type { Repository } from './repository.js';
 import type { Target } from './target.js';
@@ -36,28 +35,21 @@ export async function readyRepository(
     bypassesOf(repository, target).some(({ kind }) => kind === 'HelmRelease');
   const bare = targets.filter((each) => isWanted && each.stateFile.found === 'new' && !isInstalled(each));
   // With a state file, a target that can't be rendered would fail every `render -R`.
-  const verdicts = await repository.verdictsOn(bare);
-  const faulty = verdicts
-    .filter(
-      ({ target, diagnostics }) =>
-        diagnostics.some(isError) && !(arePathsNamed && repository.roots().includes(target.folder)),
-    )
+  const isNamedItself = ({ folder }: Target): boolean => arePathsNamed && repository.roots().includes(folder);
+  const faulty = (await repository.verdictsOn(bare))
+    .filter(({ target, diagnostics }) => diagnostics.some(isError) && !isNamedItself(target))
     .map(({ target }) => target);
   const created = bare.filter((target) => !faulty.includes(target));
   for (const { stateFile } of created) await repository.outputs().refuseReplacing(stateFile.path);
 
   const named = new Set(repository.targets().map(({ folder }) => folder));
-  // A folder inside an overlay is added only if it is named itself.
-  const isAdded = (target: Target): boolean =>
-    arePathsNamed &&
-    named.has(target.folder) &&
-    (target.isUndeclared ||
-      target.leftOut === 'unlisted' ||
-      (target.leftOut === 'nested' && repository.roots().includes(target.folder)));
   const deployed = new Set(outputs.flatMap((output) => sourceFoldersOf(output, repository)));
-  const isDeployed = ({ isUndeclared, folder }: Target): boolean =>
-    isUndeclared && (outputs.length === 0 || deployed.has(folder));
-  const isListed = (target: Target): boolean => isAdded(target) || isDeployed(target);
+  const isListed = (target: Target): boolean => {
+    const { folder, leftOut, isUndeclared } = target;
+    if (isUndeclared && (outputs.length === 0 || deployed.has(folder))) return true;
+    if (!arePathsNamed || !named.has(folder)) return false;
+    return isUndeclared || leftOut === 'unlisted' || (leftOut === 'nested' && isNamedItself(target));
+  };
   const sharing = groupBy(
     repository.everyTarget().filter(({ stateFile }) => stateFile.found === 'above'),
     ({ stateFile }) => stateFile.path,
@@ -68,29 +60,7 @@ export async function readyRepository(
       .filter(([, targets]) => targets.some(({ folder }) => named.has(folder)))
       .flatMap(([path, targets]) => listTargets(repository, path, targets.filter(isListed))),
   ];
-  return {
-    edits,
-    warnings: passedOver(faulty),
-    advice: await adviceOnAppliers(repository, targets, outputs),
-  };
-}
-
-async function adviceOnAppliers(
-  repository: Repository,
-  targets: readonly Target[],
-  outputs: readonly OutputFolder[],
-): Promise<string[]> {
-  const verdicts = await repository.verdictsOn(targets.filter(({ mayHoldApps }) => mayHoldApps()));
-  const lines = verdicts.flatMap((verdict) =>
-    bypassesOf(repository, verdict.target, verdict.contents).flatMap((applied) =>
-      adviceOn(applied, verdict, repository, outputs),
-    ),
-  );
-  const isFirst = outputs.length === 0 && lines.some((line) => line.includes('spec.path'));
-  const render = isFirst
-    ? ` Run "kpark render -R --out-dir ${USUAL_OUT_DIR}" and commit, before you edit Flux.`
-    : '';
-  return lines.length > 0 ? ['', `A stop can't arrive until these go through kpark.${render}`, ...lines] : [];
+  return { edits, warnings: passedOver(faulty), advice: await adviceOnAppliers(repository, targets) };
 }
 
 /** A marker of version 1 doesn't name its source, but the subfolders that it lists are named as theirs are. */
@@ -119,17 +89,14 @@ function newFile(repository: Repository, { folder, stateFile }: Target, created:
     (each) => each.kind === 'Kustomization' && each.folder !== folder,
   );
   const hash = above && createHash('sha256').update(withSlashes(relative(above.top, folder)));
-  const file = {
-    ...before,
-    text: newStateFile('external', hash && `kpark-${hash.digest('hex').slice(0, 8)}`),
-  };
+  const text = newStateFile('external', hash && `kpark-${hash.digest('hex').slice(0, 8)}`);
   const getsNone = (other: Target): boolean =>
     other.stateFile.found === 'new' && !created.some((each) => each.folder === other.folder);
   // An empty `spec.targets` keeps the new file from deploying the targets below it.
   const governsOthers = repository
     .everyTarget()
-    .some((other) => isInside(folder, other.folder) && getsNone(other));
-  return { before, text: governsOthers ? withTargets(file, []).text : file.text, listed: [] };
+    .some((each) => isInside(folder, each.folder) && getsNone(each));
+  return { before, text: governsOthers ? withTargets({ ...before, text }, []).text : text, listed: [] };
 }
 
 function listTargets({ readings }: Repository, path: string, targets: readonly Target[]): Readied[] {

@@ -24,16 +24,12 @@ export async function judgeAll(
   const targets = repository.targets().filter(isRendered);
   if (targets.length === 0 && repository.stateFiles().length === 0 && !repository.options.allowRemoval) {
     const fix = '"kpark list -R" shows the targets, and "kpark init" gives each a state file.';
-    fail('no-state-file', 'no target here or below has a state file', fix, {
-      file: repository.paths.join(' '),
-    });
+    const file = repository.paths.join(' ');
+    fail('no-state-file', 'no target here or below has a state file', fix, { file });
   }
   const verdicts = await repository.verdictsOn(targets.filter(isWanted));
-  const diagnostics = distinct([
-    ...verdicts.flatMap((verdict) => verdict.diagnostics),
-    ...unusedStateFiles(repository, verdicts),
-  ]);
-  return { verdicts, diagnostics };
+  const ofTargets = verdicts.flatMap(({ diagnostics }) => diagnostics);
+  return { verdicts, diagnostics: distinct([...ofTargets, ...unusedStateFiles(repository, verdicts)]) };
 }
 
 /** Fails with all that is wrong in any target. */

@@ -8,7 +8,6 @@ import {
   failsRenderLater,
 } from '../base/diagnostics/diagnostic.js';
 import { nameOf } from '../base/kube/object.js';
-import { withBases } from './build/kustomization.js';
 import type { Verdicts } from './judge-all.js';
 import { unbuiltTargets } from './passed-over.js';
 import type { Repository } from './repository.js';
@@ -23,22 +22,18 @@ export async function judgeApps(repository: Repository, isRecursive = false): Pr
   const verdicts = await repository.verdictsOn(targets);
   // A folder that kpark doesn't render, such as an add-on's chart, is no fault of the list.
   const foreign = verdicts.filter(({ target, contents }) => !contents && !isRendered(target));
-  const diagnostics = [
-    ...verdicts.filter((verdict) => !foreign.includes(verdict)).flatMap(aboutApps),
-    ...unbuiltTargets(
-      foreign.map(({ target }) => target),
-      'so the list may lack apps',
-    ),
-  ];
-  return { verdicts, diagnostics: distinct(diagnostics) };
+  const faults = verdicts.filter((verdict) => !foreign.includes(verdict)).flatMap(aboutApps);
+  const unbuilt = foreign.map(({ target }) => target);
+  return {
+    verdicts,
+    diagnostics: distinct([...faults, ...unbuiltTargets(unbuilt, 'so the list may lack apps')]),
+  };
 }
 
 /** The names of the apps, in order. What can't be built, or takes the network, is passed over. */
 export async function appNamesIn(repository: Repository): Promise<string[]> {
   const isLocal = ({ folder }: Target): boolean =>
-    [...withBases(folder, repository.readings.kustomizationIn).values()].every(({ references }) =>
-      references.every(({ path }) => existsSync(path)),
-    );
+    repository.readings.overlayIn(folder).files.every(existsSync);
   const targets = attempt(() =>
     repository.targets().filter((target) => target.mayHoldApps() && isLocal(target)),
   );

@@ -14,7 +14,7 @@ import { NEW_STATE_FILE } from '../state/file/edit-rules.js';
 import { parseState } from '../state/file/parse.js';
 import { salvageState } from '../state/file/salvage.js';
 import type { BuildSettings, DesiredState } from '../state/types.js';
-import { readKustomization } from './build/kustomization.js';
+import { readKustomization, readOverlay } from './build/kustomization.js';
 import { excluding } from './discover/exclude.js';
 
 export interface StateFile {
@@ -31,6 +31,7 @@ const NO_RULES = once(() => parseState({ path: '', text: NEW_STATE_FILE }));
 export class Readings {
   readonly entriesOf: (folder: string) => readonly Dirent[] = memoized(entriesOf);
   readonly kustomizationIn = memoized((folder: string) => readKustomization(folder));
+  readonly overlayIn = memoized((folder: string) => readOverlay(folder, this.kustomizationIn));
   readonly holesIn = memoized(holesIn);
   readonly ignoredIn = memoized(ignoredIn);
   /** Of one file by itself, whatever target it is in. */

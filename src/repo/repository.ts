@@ -1,20 +1,24 @@
 // One reading of a repository: one walk, one build of each target, and one verdict on it. Every command asks this.
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { basename, dirname } from 'node:path';
 import pMap from 'p-map';
-import { asValue, attempt, Failure, fail } from '../base/diagnostics/diagnostic.js';
+import { asValue, Failure, fail } from '../base/diagnostics/diagnostic.js';
 import { memoized, once } from '../base/memo.js';
 import { groupBy, isPresent, sameData } from '../base/values.js';
 import { gitRoot } from '../disk/git.js';
-import { commonFolder, fromHere, isFolder, isInside, isSameLocation, realLocation } from '../disk/paths.js';
+import { commonFolder, fromHere, isFolder, isInside, realLocation } from '../disk/paths.js';
 import { folderOf, isGlob } from '../disk/read/inputs.js';
+import { STATE_FILE } from '../disk/read/state-file.js';
 import { STDIN } from '../disk/read/text-file.js';
 import type { Exclusion } from '../disk/read/walk.js';
 import type { OutputFolder } from '../output/io/folder.js';
 import { Outputs } from '../output/io/outputs.js';
+import type { Marker } from '../output/marker.js';
 import type { DesiredState } from '../state/types.js';
-import { type Contents, type ContentsOptions, contentsOfOutput, readContents } from './contents.js';
-import { eitherOf, excluding, matching } from './discover/exclude.js';
+import type { BuildHost } from './build/choose.js';
+import { type Contents, readContents } from './contents.js';
+import { excluding, matching } from './discover/exclude.js';
 import { type Tree, walk } from './discover/folders.js';
 import { fileMentionsApp } from './discover/mentions.js';
 import { chooseStateFile, homeOf } from './discover/state-choice.js';
@@ -23,7 +27,14 @@ import { Readings } from './readings.js';
 import { givenTarget, isRendered, type Target } from './target.js';
 import { judge, type Verdict, withUnmatchedRules } from './verdict.js';
 
-export interface RepositoryOptions extends ContentsOptions {
+export interface RepositoryOptions {
+  /** The namespace of manifests that name none. It beats the state file's. */
+  readonly namespace?: string | undefined;
+  /** Whether `namespace` only chooses among the targets of a search, each of which keeps its state file's. */
+  readonly namespaceChooses?: boolean;
+  /** From `--allow-removal`, which also accepts a sparse checkout or an empty submodule. */
+  readonly allowRemoval?: boolean | undefined;
+  readonly host?: BuildHost;
   /** The state file of `asOneTarget`, if the user named one. */
   readonly state?: string | undefined;
   /** Globs, which count from `here` and from each path. */
@@ -54,15 +65,24 @@ export class Repository {
     return isSame ? this : new Repository(paths, { ...this.options, ...options }, this);
   }
 
+  /** The repository as the render that wrote this marker would open it now. */
+  asRecorded({ searched, sources = [], stateFile, namespace }: Marker): Repository {
+    const paths = (searched ?? sources).map(fromHere);
+    if (searched) return this.reopened(paths.filter(existsSync), { state: undefined, namespace });
+    const isNamed =
+      stateFile &&
+      (basename(stateFile) !== STATE_FILE || paths.some((path) => !isInside(dirname(stateFile), path)));
+    return this.reopened(paths, { state: isNamed ? fromHere(stateFile) : undefined, namespace });
+  }
+
   /** With each glob that matches folders, and no manifest, replaced by those folders. */
   withGlobbedFolders(): Repository {
     const paths = this.paths.flatMap((path) => {
       if (!isGlob(path)) return path;
       const [matches, all] = [matching([path], realLocation('.')), [...this.tree().folders.values()]];
       const folders = all.map((each) => each.path).filter(matches);
-      return folders.length === 0 || all.some(({ files }) => files.some(matches))
-        ? path
-        : folders.map(fromHere);
+      const isForFolders = folders.length > 0 && !all.some(({ files }) => files.some(matches));
+      return isForFolders ? folders.map(fromHere) : path;
     });
     return this.reopened(paths, {});
   }
@@ -76,15 +96,15 @@ export class Repository {
   readonly isExcluded = once((): Exclusion => {
     const { exclude = [], here = '.' } = this.options;
     const bases = exclude.length > 0 ? new Set([here, ...this.paths, ...this.roots()]) : [];
-    return eitherOf(...[...bases].map((base) => excluding(exclude, base)));
+    const exclusions = [...bases].map((base) => excluding(exclude, base));
+    return (path) => exclusions.some((excludes) => excludes(path));
   });
 
   /** The whole repository, whatever the paths. */
   readonly tree = once((): Tree => {
     const [folders, walked] = [this.paths.map(folderOf).map(realLocation), this.earlier?.tree()];
-    return walked && folders.every((each) => walked.folders.has(each))
-      ? walked
-      : walk(folders, this.readings);
+    if (walked && folders.every((each) => walked.folders.has(each))) return walked;
+    return walk(folders, this.readings);
   });
 
   readonly outputs = once((): Outputs => {
@@ -95,16 +115,13 @@ export class Repository {
   /** The search for targets in the paths, which have to be folders. */
   readonly search = once((): Search => {
     const file = this.paths.find((path) => !isFolder(path));
-    if (file === undefined)
-      return new Search(this.tree(), this.roots(), this.isExcluded(), this.readings, this.deployedFolders());
+    if (file === undefined) return this.searchOf(this.roots(), this.isExcluded());
     const cause = existsSync(file) || file === STDIN ? 'this is no folder' : 'there is no such folder';
     return fail('bad-usage', cause, 'Name the folders to look for targets in.', { file });
   });
 
   /** The targets of the whole repository, whatever the paths and flags. */
-  readonly everyTarget = once((): Target[] =>
-    new Search(this.tree(), this.tree().tops, () => false, this.readings, this.deployedFolders()).targets(),
-  );
+  readonly everyTarget = once((): Target[] => this.searchOf(this.tree().tops, () => false).targets());
 
   /** The targets in the paths. */
   targets(): Target[] {
@@ -118,9 +135,7 @@ export class Repository {
 
   /** The state files in the paths. */
   stateFiles(): string[] {
-    return this.search()
-      .folders.map(({ stateFile }) => stateFile)
-      .filter(isPresent);
+    return this.search().folders.flatMap(({ stateFile }) => stateFile ?? []);
   }
 
   asOneTarget(): Target {
@@ -130,27 +145,15 @@ export class Repository {
     return givenTarget(this.paths, stateFile, this.isExcluded());
   }
 
-  readonly contentsOf = memoized(async (target: Target): Promise<Contents | Failure> => {
-    const output =
-      target.paths.length === 1 && this.options.deployed?.get(realLocation(target.paths[0] ?? ''));
-    const rendered =
-      output &&
-      isSameLocation(output.marker.stateFile ?? '', target.stateFile.path) &&
-      attempt(() => contentsOfOutput(target, output, this.readings, this.options));
-    if (rendered && !(rendered instanceof Failure)) return rendered;
-    return readContents(target, this.readings, this.options).catch(asValue);
-  });
-
-  private readonly deployedFolders = once(() => new Set(this.options.deployed?.keys()));
+  readonly contentsOf = memoized(
+    (target: Target): Promise<Contents | Failure> => readContents(target, this).catch(asValue),
+  );
 
   readonly verdictOn = memoized(async (target: Target): Promise<Verdict> => {
     const read = this.readings.stateFile(target.stateFile.path);
     const faults = read instanceof Failure || target.stateFile.found === 'new' ? [] : read.errors;
-    return judge(
-      target,
-      faults.length > 0 ? new Failure(faults) : await this.contentsOf(target),
-      this.options.amend,
-    );
+    const contents = faults.length > 0 ? new Failure(faults) : await this.contentsOf(target);
+    return judge(target, contents, this.options.amend);
   });
 
   /** In the order of `targets`. Only with all that share a state file in view can a rule be said to match nothing. */
@@ -173,6 +176,10 @@ export class Repository {
     return pMap(items, counted, { concurrency: availableParallelism() + 1 });
   }
 
+  private searchOf(roots: readonly string[], isExcluded: Exclusion): Search {
+    return new Search(this.tree(), roots, isExcluded, this.readings, new Set(this.options.deployed?.keys()));
+  }
+
   private showsEveryApp(group: readonly [Verdict, ...Verdict[]]): boolean {
     const { stateFile } = group[0].target;
     const home = realLocation(homeOf(stateFile));
@@ -183,11 +190,10 @@ export class Repository {
     return !this.byStateFile().get(realLocation(stateFile.path))?.some(isUnseen);
   }
 
-  private readonly byStateFile = once(() =>
-    groupBy(this.options.exclude ? this.everyTarget() : this.targets(), ({ stateFile }) =>
-      realLocation(stateFile.path),
-    ),
-  );
+  private readonly byStateFile = once(() => {
+    const targets = this.options.exclude ? this.everyTarget() : this.targets();
+    return groupBy(targets, ({ stateFile }) => realLocation(stateFile.path));
+  });
 
   /** `--exclude` doesn't reach inside a kustomization or a chart. */
   private hidesAppOf({ shape, folder }: Target): boolean {

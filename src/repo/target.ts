@@ -15,9 +15,9 @@ export interface Target {
   /** Whether its state file governs other targets too, so that a rule may be for an app that isn't here. */
   readonly sharesStateFile: boolean;
   /** Why `render -R` leaves it out, if it does. */
-  readonly leftOut: keyof typeof WHY_LEFT_OUT | undefined;
+  readonly leftOut?: keyof typeof WHY_LEFT_OUT;
   /** Whether it shares a state file that has no `spec.targets`. It is then deployed only if the output has it already. */
-  readonly isUndeclared: boolean;
+  readonly isUndeclared?: boolean;
   /** Besides what its state file excludes. */
   readonly isExcluded: Exclusion;
   /** False only if it is certain without a build. */
@@ -39,8 +39,6 @@ export function givenTarget(paths: readonly string[], stateFile: StateChoice, is
     shape: 'given',
     stateFile,
     sharesStateFile: stateFile.found === 'above',
-    leftOut: undefined,
-    isUndeclared: false,
     isExcluded,
     mayHoldApps: () => true,
   };

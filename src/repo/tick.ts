@@ -32,10 +32,8 @@ export async function tickStateFiles(
   if (faults.length > 0 && !keepGoing) throw new Failure(faults.flatMap(({ diagnostics }) => diagnostics));
 
   const diagnostics = [...errors, ...warnings, ...attempts.flatMap((each) => each.diagnostics)];
-  const changed = attempts.filter(
-    (each): each is Ticked =>
-      'changes' in each && (each.changes.length > 0 || each.outputs.some(changesOutput)),
-  );
+  const isDue = ({ changes, outputs }: Ticked): boolean => changes.length > 0 || outputs.some(changesOutput);
+  const changed = attempts.flatMap((each) => (each instanceof Failure || !isDue(each) ? [] : each));
   if (check) return { due: changed, diagnostics };
   if (!keepGoing) return saveSwitches(changed).then(() => ({ due: changed, diagnostics }));
   const due: Ticked[] = [];

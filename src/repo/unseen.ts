@@ -44,14 +44,13 @@ export function isInstalledChart(repository: Repository, contents: Contents): bo
 function runsKpark({ kind, settings, top, folder }: Applied, target: Target, { tree }: Repository): boolean {
   const isMentioned = (text: string): boolean =>
     askGitNow(top, ['grep', '-qE', '--untracked', '--all-match', '-e', 'kpark', '-e', text]) !== undefined;
-  const kustomization = tree().folders.get(target.folder)?.kustomization;
+  const { kustomization, hasChartFile } = tree().folders.get(target.folder) ?? {};
   if (kind === 'HelmRelease') return false;
-  if (!kustomization && !tree().folders.get(target.folder)?.hasChartFile && isMentioned('--in-place'))
-    return true;
+  if (!kustomization && !hasChartFile && isMentioned('--in-place')) return true;
   if (kind === 'Kustomization') return false;
   // Argo CD discovers a plugin for a source that names none, unless the source names one of its own tools.
   if (settings.plugin) return textAt(settings, ['plugin', 'name'])?.includes('kpark') ?? true;
-  if (kustomization && runsStateFile(target.folder, kustomization)) return true;
+  if (runsStateFile(target.folder, kustomization)) return true;
   const isDiscovered =
     isSameLocation(dirname(target.stateFile.path), folder) &&
     !(settings.helm ?? settings.kustomize ?? settings.directory);
@@ -106,12 +105,8 @@ export function unseenByOverlays(repository: Repository, { target, inputs, chart
   const { folders, includers, parts } = repository.tree();
 
   const borrowers = inputs.flatMap(({ real = '' }) => parts.get(real) ?? []);
-  const family = new Set(
-    [...bases.map(realLocation), ...borrowers].filter((folder) => {
-      const kustomization = folders.get(folder)?.kustomization;
-      return !(kustomization && runsStateFile(folder, kustomization));
-    }),
-  );
+  const isBlind = (folder: string): boolean => !runsStateFile(folder, folders.get(folder)?.kustomization);
+  const family = new Set([...bases.map(realLocation), ...borrowers].filter(isBlind));
   for (const folder of family) for (const includer of includers.get(folder) ?? []) family.add(includer);
   const overlays = [...family]
     .filter((folder) => !includers.has(folder) && !bases.some((base) => isSameLocation(base, folder)))

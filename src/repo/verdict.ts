@@ -7,8 +7,9 @@ import { type Decided, decideAll } from '../render/decide.js';
 import { emit, type Rendered } from '../render/emit.js';
 import { forTarget, unmatchedRules } from '../render/unmatched.js';
 import type { DesiredState } from '../state/types.js';
-import { type Contents, stateFilesBelow } from './contents.js';
+import type { Contents } from './contents.js';
 import { homeOf, nearestStateFile } from './discover/state-choice.js';
+import { stateFilesBelow } from './passed-over.js';
 import { isRendered, type Target } from './target.js';
 
 export interface Verdict {
@@ -52,11 +53,12 @@ export function judge(
   const emitted = ofApps.some(isError) ? undefined : attempt(() => emit(decided));
   const ofEdits = emitted instanceof Failure ? emitted.diagnostics : [];
   const renderOnly = [...ofFolder, ...ofEdits].filter(isError);
+  const rendered = emitted instanceof Failure || renderOnly.length > 0 ? undefined : emitted;
   return {
     target,
     contents,
     decided,
-    rendered: emitted instanceof Failure || renderOnly.length > 0 ? undefined : emitted,
+    rendered,
     diagnostics: [...ofFolder, ...ofApps, ...ofEdits],
     renderOnly,
   };
@@ -68,14 +70,12 @@ export function stateOf({ target, stateFile: { state } }: Contents): DesiredStat
 
 /** Adds the rules that match nothing in any of the targets of one state file. All of those must be given. */
 export function withUnmatchedRules(sharing: readonly Verdict[]): readonly Verdict[] {
-  const state = sharing[0]?.contents?.stateFile.state;
   // After an error the list of apps may be incomplete.
-  if (!state || !sharing.every(isSound)) return sharing;
-  const apps = sharing.flatMap(({ decided }) => decided.apps);
-  const unmatched = unmatchedRules(
-    { ...(sharing[0]?.decided.state ?? state), unmatched: state.unmatched },
-    apps,
-  );
+  if (!sharing.every(isSound) || !sharing[0]) return sharing;
+  const { contents, decided } = sharing[0];
+  const state = { ...decided.state, unmatched: contents.stateFile.state.unmatched };
+  const apps = sharing.flatMap((each) => each.decided.apps);
+  const unmatched = unmatchedRules(state, apps);
   return sharing.map((verdict) => ({
     ...verdict,
     rendered: unmatched.some(isError) ? undefined : verdict.rendered,

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { Option } from 'commander';
 import { fail } from '../../base/diagnostics/diagnostic.js';
 import type { FileChange } from '../../disk/write/destination.js';
@@ -66,15 +65,15 @@ async function renderInto(outDir: string, repository: Repository, flags: Flags):
   const { recursive, keepGoing, check } = flags;
   const covers = flags.upgrade ? foldersToUpgrade(repository, outDir) : undefined;
   if (flags.upgrade && !covers) return;
-  const request = { outDir, recursive, keepGoing, covers };
-  const judgement = await judgeForOutDir(repository, request);
+  const request = { repository, outDir, recursive, keepGoing, check, covers };
+  const judgement = await judgeForOutDir(request);
   if (!keepGoing) requireSound(judgement);
   printDiagnostics(judgement.diagnostics);
 
-  const { changes, leaving, diagnostics } = await writeOutDir(repository, judgement.verdicts, request, check);
+  const { changes, leaving, diagnostics } = await writeOutDir(request, judgement.verdicts);
   printDiagnostics(diagnostics);
   for (const object of leaving)
-    note(`${describeObject(object)} ${check ? 'would leave' : 'leaves'} ${join(outDir, object.folder)}`);
+    note(`${describeObject(object)} ${check ? 'would leave' : 'leaves'} ${object.folder}`);
   reportChanges(changes, flags);
   setExitCode([...judgement.diagnostics, ...diagnostics]);
 }

@@ -32,6 +32,16 @@ export function entriesOf(folder: string): Dirent[] {
   return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
+/** All that is in a folder, and in those below that it `enters`. Links are listed, and not followed. */
+export function pathsIn(folder: string, enters = (_: string) => true): string[] {
+  if (!isFolder(folder)) return [];
+  return entriesOf(folder).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (!entry.isDirectory()) return path;
+    return enters(path) ? pathsIn(path, enters) : [];
+  });
+}
+
 /** The YAML and JSON files under `folder`. */
 export function findManifestFiles(folder: string, options: WalkOptions): FoundFile[] {
   const { root = folder, isExcluded, entriesOf: list = entriesOf } = options;

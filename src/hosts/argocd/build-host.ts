@@ -3,7 +3,7 @@ import { existsSync, lstatSync } from 'node:fs';
 import { isAbsolute, relative, resolve } from 'node:path';
 import { fail, type Place } from '../../base/diagnostics/diagnostic.js';
 import { fromHere, isInside, realLocation } from '../../disk/paths.js';
-import { pathsIn } from '../../repo/build/chart.js';
+import { pathsIn } from '../../disk/read/walk.js';
 import type { BuildHost } from '../../repo/build/choose.js';
 
 /** Set on the sidecar. An Application can't: Argo CD puts ARGOCD_ENV_ before the names of its variables. */

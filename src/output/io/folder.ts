@@ -9,6 +9,7 @@ import { folderOf } from '../../disk/read/inputs.js';
 import { type EncodedFile, readTextFile } from '../../disk/read/text-file.js';
 import { onDisk } from '../../disk/system-error.js';
 import type { Write } from '../../disk/write/atomic.js';
+import type { TextFile } from '../../yaml/document.js';
 import { formatMarker, type Marker, parseMarker, withPaths } from '../marker.js';
 import type { OutputText } from '../switch.js';
 import { unpatch } from '../unpatched.js';
@@ -81,21 +82,15 @@ export function readOutputText({ folder, marker, isInConflict }: OutputFolder): 
   if (isInConflict)
     fail('render-needed', 'this marker has a merge conflict', 'Render again.', { file: join(shown, MARKER) });
   const [locate, kept] = [locatorIn(shown), new Map(Object.entries(marker.unpatched ?? {}))];
-  const files = ownFiles(marker).map((name) => {
-    const [path, unpatched] = [locate(name), kept.get(name)];
-    const present: EncodedFile =
-      unpatched && !existsSync(path)
-        ? { path, text: '', encoding: marker.encodings?.[name] ?? 'utf-8' }
-        : readTextFile(path);
-    return { present, unpatched: unpatched ? unpatch(present, unpatched) : present };
-  });
-  return {
-    present: files.map(({ present }) => present),
-    unpatched: files.map(({ unpatched }) => unpatched),
-    namespace: marker.namespace,
-    charts: marker.charts,
-    held: marker.held ?? [],
-  };
+  const [present, unpatched]: [EncodedFile[], TextFile[]] = [[], []];
+  for (const name of ownFiles(marker)) {
+    const [path, documents] = [locate(name), kept.get(name)];
+    const leftOut: EncodedFile = { path, text: '', encoding: marker.encodings?.[name] ?? 'utf-8' };
+    const file = documents && !existsSync(path) ? leftOut : readTextFile(path);
+    present.push(file);
+    unpatched.push(documents ? unpatch(file, documents) : file);
+  }
+  return { ...marker, present, unpatched };
 }
 
 /** Gives the path of a file in the folder, unless a link would take a write elsewhere. */

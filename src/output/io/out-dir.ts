@@ -1,30 +1,20 @@
 // Writing a render into an output folder. Only files that a marker lists are replaced or removed.
-
 import { existsSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { basename, dirname, join, posix, relative } from 'node:path';
 import { attempt, Failure, fail } from '../../base/diagnostics/diagnostic.js';
-import { isFolder, isInside, realLocation } from '../../disk/paths.js';
+import { isInside, realLocation, withSlashes } from '../../disk/paths.js';
 import { hasMarker, isHidden, MARKER } from '../../disk/read/folder-marks.js';
 import type { Input } from '../../disk/read/inputs.js';
 import { roughText } from '../../disk/read/text-file.js';
-import { entriesOf, MANIFEST_NAME } from '../../disk/read/walk.js';
+import { MANIFEST_NAME, pathsIn } from '../../disk/read/walk.js';
 import { removeFile, type Write, writeFiles } from '../../disk/write/atomic.js';
-import {
-  type FileChange,
-  modeOfCopy,
-  onlyChanging,
-  type PendingWrites,
-  writeOf,
-} from '../../disk/write/destination.js';
+import { modeOfCopy, onlyChanging, type PendingWrites, writeOf } from '../../disk/write/destination.js';
 import { describeObject, objectsNamedIn } from '../../manifests/names.js';
 import type { TextFile } from '../../yaml/document.js';
 import type { Marker } from '../marker.js';
 import { isNestedMarker, locatorIn, markerWrite, ownFiles, readOutputFolder } from './folder.js';
 
-/** A folder with a marker, as a path from `--out-dir`. That folder itself is `.`. */
-export type Subfolder = string;
-export const TOP: Subfolder = '.';
-
+export const TOP = '.';
 export const EMPTY_MARKER: Marker = { version: 2, files: [] };
 
 /** What a render puts into one subfolder. */
@@ -36,160 +26,142 @@ export interface NewOutput {
   readonly marker: Marker;
 }
 
-/** Each subfolder's marker, or why it can't be read. */
-export type EarlierOutput = ReadonlyMap<Subfolder, Marker | Failure>;
-
-/** `more` are subfolders that the top may not list yet. `top` is the repository's. */
-export function readOutDir(outDir: string, more: Iterable<Subfolder>, top?: string): EarlierOutput {
-  const locate = locatorIn(outDir);
-  const read = (subfolder: Subfolder): Marker =>
-    readOutputFolder(posix.dirname(locate(markerOf(subfolder))), top).marker;
-  const first = hasMarker(outDir) ? read(TOP) : undefined;
-  const nested = new Set([...(first?.files ?? []).filter(isNestedMarker).map(posix.dirname), ...more]);
-  const others = [...nested].filter((each) => each !== TOP && hasMarker(join(outDir, each)));
-  const earlier = new Map(others.map((each) => [each, attempt(() => read(each))]));
-  return first ? earlier.set(TOP, first) : earlier;
+/** A folder that has a marker, or may get one. A render writes its `next`, keeps it as it is, or else removes it. */
+export interface Subfolder {
+  /** From `--out-dir`, which is itself `TOP`. */
+  readonly name: string;
+  readonly path: string;
+  /** `EMPTY_MARKER` if it has none yet, or that is `unreadable`. */
+  readonly last: Marker;
+  readonly unreadable?: Failure;
+  next?: NewOutput | undefined;
+  isKept?: boolean;
 }
 
-/** Undefined if the subfolder has none, or it can't be read. */
-export function markerIn(earlier: EarlierOutput, subfolder: Subfolder): Marker | undefined {
-  const marker = earlier.get(subfolder);
-  return marker instanceof Failure ? undefined : marker;
-}
+/** Each subfolder comes before those in it. */
+export type OutDir = readonly [top: Subfolder, ...nested: Subfolder[]];
 
-/** Writes each output into its subfolder, and removes every other subfolder but those that are `kept`. */
-export function prepareOutDir(
-  outDir: string,
-  earlier: EarlierOutput,
-  outputs: ReadonlyMap<Subfolder, NewOutput>,
-  { kept, searched }: { readonly kept: ReadonlySet<Subfolder>; readonly searched: Marker['searched'] },
-): PendingWrites {
+/** `more` are the names of subfolders that the top may not list yet. `root` is the repository's. */
+export function readOutDir(outDir: string, more: Iterable<string>, root?: string): OutDir {
   const locate = locatorIn(outDir);
-  const markerBefore = (subfolder: Subfolder): Marker => {
-    const marker = earlier.get(subfolder) ?? EMPTY_MARKER;
-    if (marker instanceof Failure) throw marker;
-    return marker;
+  const read = (name: string): Subfolder => {
+    const blank = { name, path: join(outDir, name), last: EMPTY_MARKER };
+    if (!hasMarker(blank.path)) return blank;
+    const found = attempt(() => readOutputFolder(dirname(locate(markerOf(blank))), root));
+    return found instanceof Failure ? { ...blank, unreadable: found } : { ...blank, last: found.marker };
   };
-  const replaced = [...earlier.keys()].filter((subfolder) => !kept.has(subfolder));
-  const listed = new Set(
-    replaced.flatMap((each) => ownFiles(markerBefore(each)).map((name) => posix.join(each, name))),
-  );
-  const files = fileWrites(outDir, outputs, listed);
+  const top = read(TOP);
+  if (top.unreadable) throw top.unreadable;
+  const listed = top.last.files.filter(isNestedMarker).map(posix.dirname);
+  const names = new Set([...listed.filter((name) => hasMarker(join(outDir, name))), ...more]);
+  names.delete(TOP);
+  return [top, ...[...names].sort().map(read)];
+}
 
-  const nested = [...outputs.keys(), ...kept].filter((subfolder) => subfolder !== TOP);
-  const top = outputs.get(TOP)?.marker ?? (kept.has(TOP) ? markerBefore(TOP) : EMPTY_MARKER);
-  const markers = new Map([...outputs].map(([subfolder, { marker }]) => [subfolder, marker])).set(TOP, {
-    ...top,
-    searched: top.version === 1 ? undefined : searched,
-    files: [...ownFiles(top), ...nested.map(markerOf)],
-  });
-  const wanted = new Set([...files.keys(), ...[TOP, ...nested].map(markerOf)]);
-  const stale = [...listed, ...replaced.map(markerOf)]
+/** Works out the writes and removals that give each subfolder its fate. */
+export function prepareOutDir(subfolders: OutDir, searched: Marker['searched']): PendingWrites {
+  const [top, ...nested] = subfolders;
+  const locate = locatorIn(top.path);
+  const replaced = subfolders.filter(({ isKept }) => !isKept);
+  for (const { unreadable } of replaced) if (unreadable) throw unreadable;
+  const listed = new Set(
+    replaced.flatMap(({ name, last }) => ownFiles(last).map((file) => posix.join(name, file))),
+  );
+  const files = fileWrites(subfolders, listed);
+
+  const nestedMarkers = nested.filter(({ next, isKept }) => next || isKept).map(markerOf);
+  const wanted = new Set([...files.keys(), MARKER, ...nestedMarkers]);
+  const stale = [...listed, ...replaced.filter(({ path }) => hasMarker(path)).map(markerOf)]
     .filter((name) => !wanted.has(name))
     .map(locate)
     .filter((path) => existsSync(path));
 
-  const markerWrites = (filesOf: (subfolder: Subfolder) => readonly string[]): Write[] =>
-    [...markers]
-      .map(([subfolder, marker]) => ({
-        ...markerWrite(join(outDir, subfolder), {
-          ...marker,
-          files: [...marker.files, ...filesOf(subfolder)],
-        }),
-        // A marker has the text of its apps, so it is no more readable than they are.
-        mode: (outputs.get(subfolder)?.inputs ?? []).reduce(
-          (mode, input) => mode & (modeOfCopy(input) ?? mode),
-          0o666,
-        ),
-      }))
-      .filter(
-        ({ path, content }) =>
-          withoutCarriageReturns(roughText(path)) !== withoutCarriageReturns(String(content)),
-      );
-  const [final, changing] = [markerWrites(() => []), onlyChanging([...files.values()])];
-  // Until the stale files are gone the markers list them too, so that a killed run forgets none.
-  const first = stale.length > 0 ? markerWrites((subfolder) => markerBefore(subfolder).files) : final;
+  const markerFor = (subfolder: Subfolder): Marker => {
+    const own = subfolder.next?.marker ?? (subfolder.isKept ? subfolder.last : EMPTY_MARKER);
+    if (subfolder !== top) return own;
+    const files = [...ownFiles(own), ...nestedMarkers];
+    return { ...own, searched: own.version === 1 ? undefined : searched, files };
+  };
+  const marked = [...new Set([...subfolders.filter(({ next }) => next), top])];
+  const markerWrites = (listsStale = false): Write[] =>
+    marked.flatMap((each) => changeOfMarker(each, markerFor(each), listsStale ? each.last.files : []));
+  const [final, changing] = [markerWrites(), onlyChanging([...files.values()])];
   return {
     changes: [
       ...changing.changes,
-      ...stale.map((path): FileChange => ({ path, action: 'remove' })),
+      ...stale.map((path) => ({ path, action: 'remove' }) as const),
       ...onlyChanging(final).changes,
     ],
-    writes: [...first, ...changing.writes],
-    covers: [...changing.covers, ...[TOP, ...nested].map((subfolder) => locate(markerOf(subfolder)))],
+    // Until the stale files are gone the markers list them too, so that a killed run forgets none.
+    writes: [...(stale.length > 0 ? markerWrites(true) : final), ...changing.writes],
+    covers: [...changing.covers, ...[MARKER, ...nestedMarkers].map(locate)],
     finish() {
-      for (const path of stale) removeFile(path, outDir);
-      if (stale.length > 0) writeFiles(markerWrites(() => []));
+      for (const path of stale) removeFile(path, top.path);
+      if (stale.length > 0) writeFiles(markerWrites());
     },
   };
 }
 
-/** By each file's path from `outDir`. */
-function fileWrites(
-  outDir: string,
-  outputs: ReadonlyMap<Subfolder, NewOutput>,
-  listed: ReadonlySet<string>,
-): Map<string, Write> {
+function changeOfMarker({ path, next }: Subfolder, marker: Marker, moreFiles: readonly string[]): Write[] {
+  const write = markerWrite(path, { ...marker, files: [...marker.files, ...moreFiles] });
+  // Where Git checks files out with CRLF, a marker gets them at the ends of its own lines and of those that it quotes.
+  const withLf = (text: string): string => text.replace(/\r|\\r(?=",?\r?$)/gm, '');
+  if (withLf(roughText(write.path)) === withLf(String(write.content))) return [];
+  // A marker has the text of its apps, so it is no more readable than they are.
+  const mode = (next?.inputs ?? []).reduce((mode, input) => mode & (modeOfCopy(input) ?? mode), 0o666);
+  return [{ ...write, mode }];
+}
+
+/** By each file's path from `--out-dir`, as in `listed`. */
+function fileWrites(subfolders: OutDir, listed: ReadonlySet<string>): Map<string, Write> {
+  const outDir = subfolders[0].path;
   const [locate, realOutDir] = [locatorIn(outDir), realLocation(outDir)];
   const writes = new Map<string, Write>();
-  for (const [subfolder, { inputs, files, marker }] of outputs) {
-    const sources = new Map(inputs.map((input) => [input.path, input]));
-    for (const file of files) {
+  for (const { name: subfolder, path, next } of subfolders) {
+    if (!next) continue;
+    const sources = new Map(next.inputs.map((input) => [input.path, input]));
+    for (const file of next.files) {
       const source = sources.get(file.path);
-      if (source?.real !== undefined && isInside(realOutDir, source.real))
-        refuse(
-          'this input is inside the output folder',
-          'Choose another --out-dir, or use --in-place.',
-          source,
-        );
+      if (source?.real !== undefined && isInside(realOutDir, source.real)) {
+        const fix = 'Choose another --out-dir, or use --in-place.';
+        refuse('this input is inside the output folder', fix, source.path);
+      }
       const name = posix.join(subfolder, source?.outputPath ?? file.path);
       const write = writeOf(locate(name), file, source);
-      if (writes.has(name)) refuse('two inputs would be written to this file', 'Rename one.', write);
+      if (writes.has(name)) refuse('two inputs would be written to this file', 'Rename one.', write.path);
       writes.set(name, write);
     }
-    const foreign = marker.files
+    const foreign = next.marker.files
       .map((name) => posix.join(subfolder, name))
       .find((name) => !listed.has(name) && existsSync(locate(name)));
     if (foreign !== undefined) {
       const fix = 'Move or delete it, or choose another --out-dir.';
-      refuse('kpark did not write this file, and will not replace it', fix, { path: locate(foreign) });
+      refuse('kpark did not write this file, and will not replace it', fix, locate(foreign));
     }
-    const strays = manifestsIn(outDir, subfolder).filter((name) => !listed.has(name));
-    const own = new Set(strays.length > 0 ? files.flatMap(objectsNamedIn).map(describeObject) : []);
-    for (const path of strays.map((name) => join(outDir, name))) {
-      const twin = objectsNamedIn({ path, text: roughText(path) })
-        .map(describeObject)
-        .find((each) => own.has(each));
-      if (twin)
-        refuse(
-          `kpark did not write this file, and the output has its ${twin} too`,
-          'Delete it, and end whatever writes it.',
-          { path },
-        );
-    }
+    refuseTwins(path, next, (file) => !listed.has(withSlashes(relative(outDir, file))));
   }
   return writes;
 }
 
-/** From `outDir`, and without those of other outputs. */
-function manifestsIn(outDir: string, folder: string): string[] {
-  if (!isFolder(join(outDir, folder))) return [];
-  return entriesOf(join(outDir, folder)).flatMap((entry) => {
-    const name = posix.join(folder, entry.name);
-    if (!entry.isDirectory()) return MANIFEST_NAME.test(name) ? name : [];
-    return isHidden(entry.name) || hasMarker(join(outDir, name)) ? [] : manifestsIn(outDir, name);
-  });
+/** A GitOps tool applies all that is in the folder, so a foreign file may not have one of the output's objects too. */
+function refuseTwins(folder: string, { files }: NewOutput, isForeign: (file: string) => boolean): void {
+  const paths = pathsIn(folder, (below) => !isHidden(basename(below)) && !hasMarker(below));
+  const strays = paths.filter((path) => MANIFEST_NAME.test(path) && isForeign(path));
+  if (strays.length === 0) return;
+  const own = new Set(files.flatMap(objectsNamedIn).map(describeObject));
+  for (const path of strays) {
+    const twin = objectsNamedIn({ path, text: roughText(path) })
+      .map(describeObject)
+      .find((each) => own.has(each));
+    const cause = `kpark did not write this file, and the output has its ${twin} too`;
+    if (twin) refuse(cause, 'Delete it, and end whatever writes it.', path);
+  }
 }
 
-function markerOf(subfolder: Subfolder): string {
-  return posix.join(subfolder, MARKER);
+function markerOf({ name }: Subfolder): string {
+  return posix.join(name, MARKER);
 }
 
-/** Where Git checks files out with CRLF, a marker gets them at the ends of its own lines and of those that it quotes. */
-function withoutCarriageReturns(marker: string): string {
-  return marker.replace(/\r|\\r(?=",?\r?$)/gm, '');
-}
-
-function refuse(cause: string, fix: string, { path }: { readonly path: string }): never {
-  return fail('output-conflict', cause, fix, { file: path });
+function refuse(cause: string, fix: string, file: string): never {
+  return fail('output-conflict', cause, fix, { file });
 }

@@ -7,8 +7,7 @@ import { removeFile, type Write } from '../../disk/write/atomic.js';
 import { type StateEdit, saveStateFiles } from '../../disk/write/state-files.js';
 import type { App } from '../../kinds/app.js';
 import { type Salvaged, salvageState } from '../../state/file/salvage.js';
-import type { AppIdentity } from '../../state/types.js';
-import { switchOutput } from '../switch.js';
+import { type MayLift, switchOutput } from '../switch.js';
 import { markerWrite, type OutputFolder, readOutputText } from './folder.js';
 import type { Switchable } from './outputs.js';
 
@@ -27,23 +26,21 @@ export interface SwitchedFolder {
   readonly removals: readonly string[];
   /** The marker, if it no longer lists a hold. */
   readonly lift: readonly Write[];
+  readonly diagnostics: readonly Diagnostic[];
 }
 
 /** Works everything out, and writes nothing. */
 export function prepareSwitch(
   edit: StateEdit,
   byStateFile: Switchable['byStateFile'],
-  mayLift: (app: AppIdentity) => boolean = () => false,
+  mayLift: MayLift = () => false,
 ): Switch {
   const folders = (edit.text !== '' && byStateFile.get(realLocation(edit.before.path))) || [];
   if (folders.length === 0) return { edit, outputs: [], diagnostics: [] };
   const state = salvageState({ path: edit.before.path, text: edit.text });
   const results = folders.map((output) => attempt(() => switchFolder(output, state, mayLift)));
-  return {
-    edit,
-    outputs: results.flatMap((result) => (result instanceof Failure ? [] : result)),
-    diagnostics: results.flatMap(({ diagnostics }) => diagnostics),
-  };
+  const outputs = results.flatMap((result) => (result instanceof Failure ? [] : result));
+  return { edit, outputs, diagnostics: results.flatMap(({ diagnostics }) => diagnostics) };
 }
 
 export function changesOutput({ writes, removals, lift }: SwitchedFolder): boolean {
@@ -63,11 +60,7 @@ export async function saveSwitches(switches: readonly Switch[]): Promise<void> {
   for (const { folder, removals } of outputs) for (const path of removals) removeFile(path, folder);
 }
 
-function switchFolder(
-  output: OutputFolder,
-  state: Salvaged,
-  mayLift: (app: AppIdentity) => boolean,
-): SwitchedFolder & Pick<Switch, 'diagnostics'> {
+function switchFolder(output: OutputFolder, state: Salvaged, mayLift: MayLift): SwitchedFolder {
   const [folder, text] = [fromHere(output.folder), readOutputText(output)];
   const { files, held, scheduled, apps, diagnostics } = switchOutput(text, state, mayLift);
   const texts = new Map(files.map((file) => [file.path, file.text]));
@@ -75,11 +68,12 @@ function switchFolder(
     const next = texts.get(path);
     return next ? { path, content: encode(next, encoding), replaces: encode(present, encoding) } : [];
   });
-  const isListed = sameData([held, scheduled], [text.held, output.marker.scheduled ?? []]);
+  const { held: wasHeld = [], scheduled: wasScheduled = [] } = output.marker;
+  const isListed = sameData([held, scheduled], [wasHeld, wasScheduled]);
   const marker = (isListed ? [] : [markerWrite(folder, { ...output.marker, held, scheduled })]).map(
     (write) => ({ ...write, replaces: readBytes(write.path) }),
   );
-  const isLifted = text.held.some((app) => !held.includes(app));
+  const isLifted = wasHeld.some((app) => !held.includes(app));
   return {
     folder,
     apps,

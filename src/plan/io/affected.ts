@@ -5,7 +5,7 @@ import { memoized } from '../../base/memo.js';
 import { isFolder, realLocation, upwardsFrom } from '../../disk/paths.js';
 import { hasChartFile } from '../../disk/read/folder-marks.js';
 import { appliersOf } from '../../repo/appliers.js';
-import { PLUGIN_FIELD, withBases } from '../../repo/build/kustomization.js';
+import { PLUGIN_FIELD } from '../../repo/build/kustomization.js';
 import { sourcesOf } from '../../repo/discover/sources.js';
 import type { Repository } from '../../repo/repository.js';
 import type { Target } from '../../repo/target.js';
@@ -64,9 +64,8 @@ function definitionsIn({ top, repository }: Version): Map<string, string> {
 function isInDoubt({ shape, folder, stateFile }: Target, { readings }: Repository): boolean {
   // A plain folder with no state file of its own loses each file that a kustomization anywhere begins to list.
   if (shape === 'plain') return stateFile.found !== 'beside';
-  return [...withBases(folder, readings.kustomizationIn).values()].some(
-    ({ unreadable, references }) => unreadable || references.some(({ field }) => PLUGIN_FIELD.test(field)),
-  );
+  const { unreadable, references } = readings.overlayIn(folder);
+  return unreadable !== undefined || references.some(({ field }) => PLUGIN_FIELD.test(field));
 }
 
 /** Whether a path is reached through a symbolic link or holds one. A link can lead anywhere, so none is followed. */

@@ -1,10 +1,8 @@
 // What a Helm chart holds, found without building it.
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { isFolder } from '../../disk/paths.js';
 import { CHART_FILE, hasChartFile } from '../../disk/read/folder-marks.js';
 import { roughText } from '../../disk/read/text-file.js';
-import { onDisk } from '../../disk/system-error.js';
+import { pathsIn } from '../../disk/read/walk.js';
 import { withoutUndoHooks } from '../../manifests/helm-hooks.js';
 
 /** Whether only Helm can read the folder. With no template action, undo hook or dependency, it is plain manifests. */
@@ -25,13 +23,4 @@ export function isLibraryChart(chart: string): boolean {
 
 export function templatesOf(chart: string): string[] {
   return pathsIn(join(chart, 'templates'));
-}
-
-/** All that is in a folder, at any depth. Links are listed, and not followed. */
-export function pathsIn(folder: string): string[] {
-  if (!isFolder(folder)) return [];
-  return onDisk('read', folder, () => readdirSync(folder, { withFileTypes: true })).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    return entry.isDirectory() ? pathsIn(path) : [path];
-  });
 }

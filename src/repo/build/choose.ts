@@ -1,5 +1,4 @@
 // How a folder's manifests are made: by Helm, by kustomize, or not at all.
-
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { type Diagnostic, error, fail, warning } from '../../base/diagnostics/diagnostic.js';
@@ -16,14 +15,7 @@ import { homeOf, type StateChoice } from '../discover/state-choice.js';
 import type { Readings } from '../readings.js';
 import { needsHelm } from './chart.js';
 import { buildChart, type ChartBuild, defaultHelmRelease } from './helm.js';
-import {
-  type BuildSources,
-  type Confine,
-  type Kustomization,
-  readKustomization,
-  sourcesNamedBy,
-  withBases,
-} from './kustomization.js';
+import { type Confine, type Overlay, readKustomization, readOverlay } from './kustomization.js';
 import { buildKustomization, encryptedSources } from './kustomize.js';
 
 /** What a host that doesn't trust the repository, or knows more than it, adds to a build. */
@@ -55,49 +47,44 @@ export interface ChosenBuilder extends Builder {
   /** What is wrong with the output, though it can be built. */
   readonly diagnostics: readonly Diagnostic[];
   readonly chart?: ChartBuild;
-  readonly sources: BuildSources;
+  /** What the build reads. */
+  readonly sources: Pick<Overlay, 'files' | 'charts'>;
   /** Runs the program anew. `build` remembers its first result. */
   readonly buildAgain: () => Promise<string>;
 }
 
+type HelmSettings = NonNullable<BuildSettings['helm']>;
+
 const HAS_TYPE = [/^\W*apiVersion\W*:/m, /^\W*kind\W*:/m];
 
 export function chooseBuilder(folder: string, context: BuildContext): ChosenBuilder | undefined {
-  const chart = chartFor(folder, context);
-  if (chart !== undefined) return helm(folder, chart, context);
-  return hasKustomization(folder) ? kustomize(folder, context) : undefined;
+  const { settings, stateFile, host } = context;
+  if (settings.helm) {
+    const chart = settings.helm.chart === undefined ? folder : statedPath(settings.helm.chart, context);
+    const isOwn = stateFile.found === 'named' || isSameLocation(folder, homeOf(stateFile));
+    if (hasChartFile(chart) && (isOwn || isSameLocation(folder, chart)))
+      return helm(folder, chart, settings.helm, context);
+    const cause = `${JSON.stringify(fromHere(chart))} has no Chart.yaml`;
+    const fix = 'Set spec.source.helm.chart to the folder of the chart, from the state file.';
+    if (isOwn) fail('bad-source', cause, fix, { file: stateFile.path });
+  }
+  if (hasKustomization(folder)) return kustomize(folder, context);
+  if (!hasChartFile(folder)) return undefined;
+  host?.confineLinks(folder);
+  return needsHelm(folder) ? helm(folder, folder, {}, context) : undefined;
 }
 
 /** A path of `spec.source`, from the current folder. */
-function statedPath(stateFile: StateChoice, path: string): string {
+function statedPath(path: string, { stateFile, host }: BuildContext): string {
+  host?.confine(homeOf(stateFile), path, stateFile.path);
   return isAbsolute(path) ? path : join(homeOf(stateFile), path);
 }
 
-function chartFor(folder: string, { settings, stateFile, host }: BuildContext): string | undefined {
-  const isOwn = stateFile.found === 'named' || isSameLocation(folder, homeOf(stateFile));
-  if (settings.helm?.chart !== undefined)
-    host?.confine(homeOf(stateFile), settings.helm.chart, stateFile.path);
-  const chart = settings.helm?.chart === undefined ? folder : statedPath(stateFile, settings.helm.chart);
-
-  if (settings.helm && hasChartFile(chart) && (isOwn || isSameLocation(folder, chart))) return chart;
-  if (settings.helm && isOwn) {
-    const fix = 'Set spec.source.helm.chart to the folder of the chart, from the state file.';
-    fail('bad-source', `${JSON.stringify(fromHere(chart))} has no Chart.yaml`, fix, { file: stateFile.path });
-  }
-  if (!hasChartFile(folder) || hasKustomization(folder)) return undefined;
-  host?.confineLinks(folder);
-  return needsHelm(folder) ? folder : undefined;
-}
-
-function helm(folder: string, chart: string, context: BuildContext): ChosenBuilder {
-  const { settings, stateFile, namespace, readings, host } = context;
-  const isStated =
-    settings.helm?.chart === undefined || isSameLocation(chart, statedPath(stateFile, settings.helm.chart));
-  const stated = (isStated && settings.helm) || {};
+function helm(folder: string, chart: string, stated: HelmSettings, context: BuildContext): ChosenBuilder {
+  const { namespace, readings, host } = context;
   const { release: helmRelease = host?.helmRelease, values: written = [] } = stated;
-  for (const file of written) host?.confine(homeOf(stateFile), file, stateFile.path);
+  const values = written.map((file) => statedPath(file, context));
   host?.confineLinks(chart);
-  const values = written.map((file) => statedPath(stateFile, file));
   if (!isSameLocation(folder, chart)) refuseManifestsBeside(folder, [chart, ...values], context);
 
   const build: ChartBuild = {
@@ -109,7 +96,7 @@ function helm(folder: string, chart: string, context: BuildContext): ChosenBuild
     namespace: namespace ?? 'default',
     apiVersions: host?.apiVersions ?? stated.apiVersions,
     kubeVersion: host?.kubeVersion ?? stated.kubeVersion,
-    flags: host?.helmFlags ?? [],
+    flags: host?.helmFlags,
   };
   const recipe = { ...build, folder: realLocation(chart), values: values.map(realLocation) };
   const run = (): Promise<string> => buildChart(build).then(host ? undefined : withoutUndoHooks);
@@ -131,12 +118,10 @@ function refuseManifestsBeside(folder: string, parts: readonly string[], context
     hasKustomization(path) ||
     hasChartFile(path) ||
     context.isExcluded(path);
-  const stray = findManifestFiles(folder, { root: context.host?.root, isExcluded: isApart }).find(
-    ({ path }) => {
-      const text = roughText(path);
-      return HAS_TYPE.every((field) => field.test(text)) && !text.includes(STATE_KIND);
-    },
-  );
+  const isManifest = (text: string): boolean =>
+    HAS_TYPE.every((field) => field.test(text)) && !text.includes(STATE_KIND);
+  const files = findManifestFiles(folder, { root: context.host?.root, isExcluded: isApart });
+  const stray = files.find(({ path }) => isManifest(roughText(path)));
   if (!stray) return;
   const cause = `${context.stateFile.path} builds this folder from a chart, which would leave this manifest out`;
   const fix = 'Move it into the chart or to another folder, or list it in spec.source.exclude.';
@@ -146,58 +131,47 @@ function refuseManifestsBeside(folder: string, parts: readonly string[], context
 function kustomize(folder: string, { settings, stateFile, readings, host }: BuildContext): ChosenBuilder {
   const options = settings.kustomize ?? {};
   host?.allow(options, stateFile.path);
-  const byFolder = withBases(folder, (next) => {
+  const overlay = readOverlay(folder, (next) => {
     const kustomization = host ? readKustomization(next, host.confine) : readings.kustomizationIn(next);
     // What can't be read can't be confined.
     if (host && kustomization.unreadable) throw kustomization.unreadable;
     return kustomization;
   });
-  const all = [...byFolder.values()];
-  const sources = sourcesNamedBy(all);
-  for (const path of sources.charts) host?.confineLinks(path);
+  for (const path of overlay.charts) host?.confineLinks(path);
   // Under Argo CD's plugin the hooks stay, since Argo CD runs each at its event.
-  const dropsHooks = !host && sources.charts.length > 0;
+  const dropsHooks = !host && overlay.charts.length > 0;
   const run = (): Promise<string> =>
-    buildKustomization(folder, options, all).then(dropsHooks ? withoutUndoHooks : undefined);
+    buildKustomization(folder, options, overlay).then(dropsHooks ? withoutUndoHooks : undefined);
   return {
     program: 'kustomize',
     build: () => readings.build([realLocation(folder), options], run),
     buildAgain: run,
-    sources,
-    diagnostics: [...encryptedSources(all), ...stateFilesOfBases(folder, byFolder, stateFile)],
+    sources: overlay,
+    diagnostics: [...encryptedSources(overlay), ...stateFilesOfBases(folder, overlay, stateFile)],
   };
 }
 
 /** A state file below the input is honoured or refused. One in a base elsewhere may be for other users of that base. */
-function stateFilesOfBases(
-  overlay: string,
-  byFolder: ReadonlyMap<string, Kustomization>,
-  inUse: StateChoice,
-): Diagnostic[] {
-  const top = realLocation(overlay);
+function stateFilesOfBases(name: string, overlay: Overlay, inUse: StateChoice): Diagnostic[] {
+  const [top = name, ...bases] = overlay.folders;
   const isUnused = (folder: string): boolean => {
-    const [file, kustomization] = [join(folder, STATE_FILE), byFolder.get(folder)];
-    return (
-      existsSync(file) &&
-      !isSameLocation(file, inUse.path) &&
-      !(kustomization && runsStateFile(folder, kustomization))
-    );
+    const file = join(folder, STATE_FILE);
+    return existsSync(file) && !isSameLocation(file, inUse.path) && !runsStateFile(folder, overlay);
   };
-  const resources = [...byFolder.values()]
-    .flatMap(({ references }) => references)
-    .filter(({ field }) => field === 'resources');
-  const below = [...byFolder.keys(), ...resources.map(({ path }) => dirname(path))]
-    .filter((folder) => folder !== top && isInside(top, folder))
-    .flatMap((folder) => upwardsFrom(folder).slice(0, upwardsFrom(folder).indexOf(top)));
-  const cause = `${overlay} includes this folder, and doesn't see this state file`;
+  const resources = overlay.references.filter(({ field }) => field === 'resources');
+  const isBelow = (folder: string): boolean => folder !== top && isInside(top, folder);
+  const read = [...bases, ...resources.map(({ path }) => dirname(path))];
+  const below = read.filter(isBelow).flatMap(upwardsFrom).filter(isBelow);
+  const cause = `${name} includes this folder, and doesn't see this state file`;
   const fix = `Move its rules to ${inUse.path}, and delete it. A base that overlays include is no target.`;
-  return [...new Set([...[...byFolder.keys()].slice(1), ...below])].filter(isUnused).map((folder) => {
+  return [...new Set([...bases, ...below])].filter(isUnused).map((folder) => {
     const report = isInside(top, folder) ? error : warning;
     return report('ignored-state-file', cause, fix, { file: fromHere(join(folder, STATE_FILE)) });
   });
 }
 
 /** Whether a kustomization lists its state file under `transformers`. That file then applies in its overlays too. */
-export function runsStateFile(folder: string, { references }: Kustomization): boolean {
+export function runsStateFile(folder: string, kustomization?: Pick<Overlay, 'references'>): boolean {
+  const { references = [] } = kustomization ?? {};
   return references.some(({ field, path }) => field === 'transformers' && path === join(folder, STATE_FILE));
 }

@@ -9,13 +9,13 @@ export interface ChartBuild {
   readonly folder: string;
   readonly helmRelease: string;
   /** Whether nobody stated the Helm release's name. */
-  readonly isHelmReleaseGuessed: boolean;
+  readonly isHelmReleaseGuessed?: boolean;
   readonly values: readonly string[];
   readonly namespace: string;
-  readonly apiVersions: readonly string[] | undefined;
-  readonly kubeVersion: string | undefined;
+  readonly apiVersions?: readonly string[] | undefined;
+  readonly kubeVersion?: string | undefined;
   /** The host's own flags. None comes from a state file. */
-  readonly flags: readonly string[];
+  readonly flags?: readonly string[] | undefined;
 }
 
 const HELM_RELEASE_NAME = /^[a-z\d](?:[a-z\d.-]{0,51}[a-z\d])?$/;
@@ -27,7 +27,7 @@ export function defaultHelmRelease(folder: string): string {
 }
 
 export async function buildChart(build: ChartBuild): Promise<string> {
-  const { folder: chart, helmRelease, values, namespace, apiVersions = [], kubeVersion, flags } = build;
+  const { folder: chart, helmRelease, values, namespace, apiVersions = [], kubeVersion, flags = [] } = build;
   const ran = await runProgram('helm', [
     'template',
     '--include-crds',

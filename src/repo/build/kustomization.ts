@@ -1,6 +1,6 @@
 // What a kustomization reads, found without building it.
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { attempt, Failure, fail } from '../../base/diagnostics/diagnostic.js';
 import { type Data, isList, isMap, textAt } from '../../base/values.js';
 import { fromHere, isFile, isFolder, realLocation } from '../../disk/paths.js';
@@ -22,12 +22,12 @@ export interface Reference {
 
 export interface Kustomization {
   readonly files: readonly string[];
-  readonly isComponent: boolean;
+  readonly isComponent?: boolean;
   readonly references: readonly Reference[];
   /** The local folders that it includes, with symbolic links resolved. */
   readonly bases: readonly string[];
   /** Why `references` may be incomplete. */
-  readonly unreadable: Failure | undefined;
+  readonly unreadable?: Failure | undefined;
 }
 
 /** Fails if a path, taken from `folder`, may not be read. */
@@ -50,10 +50,8 @@ const BINARY_TAG = /(?<![\w=])!\S*(?:binary|%[\da-f]{2})|^\W?%TAG/im;
 const DEFAULT_CHART_HOME = 'charts';
 
 export function readKustomization(folder: string, confine?: Confine): Kustomization {
-  const files = KUSTOMIZATION_NAMES.filter((name) => existsSync(join(folder, name))).map((name) => {
-    confine?.(folder, name, fromHere(join(folder, name)));
-    return fromHere(join(folder, name));
-  });
+  const files = KUSTOMIZATION_NAMES.map((name) => fromHere(join(folder, name))).filter(existsSync);
+  for (const file of files) confine?.(folder, basename(file), file);
   const references: Reference[] = [];
   const seen = new Set<string>();
 
@@ -96,38 +94,35 @@ export function readKustomization(folder: string, confine?: Confine): Kustomizat
   const bases = references
     .filter(({ field, path }) => BASE_FIELD.test(field) && isFolder(path))
     .map(({ path }) => realLocation(path));
-  if (documents instanceof Failure)
-    return { files, isComponent: false, references, bases, unreadable: documents };
+  if (documents instanceof Failure) return { files, references, bases, unreadable: documents };
   const isComponent = documents.some((data) => textAt(data, ['kind']) === 'Component');
-  return { files, isComponent, references, bases, unreadable: undefined };
+  return { files, references, bases, isComponent };
 }
 
-/** The kustomization in `folder` and each local one that it includes, however indirectly, by real folder. */
-export function withBases(
-  folder: string,
-  read: (folder: string) => Kustomization,
-): Map<string, Kustomization> {
-  const all = new Map<string, Kustomization>();
-  const folders = new Set([realLocation(folder)]);
-  for (const next of folders) {
-    const kustomization = read(next);
-    all.set(next, kustomization);
-    for (const base of kustomization.bases) folders.add(base);
-  }
-  return all;
-}
-
-/** What a build reads. `files` has the kustomizations and each path that they name, even a folder. */
-export interface BuildSources {
+/** A kustomization and each local one that it includes, however indirectly, taken as one. */
+export interface Overlay extends Pick<Kustomization, 'references' | 'unreadable'> {
+  /** Its own, and then those of its bases, with symbolic links resolved. */
+  readonly folders: readonly string[];
+  /** The kustomizations, and each path that they name, even a folder. */
   readonly files: readonly string[];
   readonly charts: readonly string[];
 }
 
-export function sourcesNamedBy(kustomizations: readonly Kustomization[]): BuildSources {
-  const references = kustomizations.flatMap((each) => each.references);
+export function readOverlay(folder: string, read: (folder: string) => Kustomization): Overlay {
+  const all: Kustomization[] = [];
+  const folders = new Set([realLocation(folder)]);
+  for (const next of folders) {
+    const kustomization = read(next);
+    all.push(kustomization);
+    for (const base of kustomization.bases) folders.add(base);
+  }
+  const references = all.flatMap((each) => each.references);
   return {
-    files: [...kustomizations.flatMap(({ files }) => files), ...references.map(({ path }) => path)],
+    folders: [...folders],
+    references,
+    files: [...all.flatMap(({ files }) => files), ...references.map(({ path }) => path)],
     charts: references.filter(({ field }) => field === 'charthome').map(({ path }) => path),
+    unreadable: all.find(({ unreadable }) => unreadable)?.unreadable,
   };
 }
 

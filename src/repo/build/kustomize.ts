@@ -5,7 +5,7 @@ import { fromHere } from '../../disk/paths.js';
 import { roughText } from '../../disk/read/text-file.js';
 import { runProgram } from '../../disk/run-program.js';
 import type { BuildSettings } from '../../state/types.js';
-import { type Kustomization, PATCH_FIELD, type Reference, sourcesNamedBy } from './kustomization.js';
+import { type Overlay, PATCH_FIELD, type Reference } from './kustomization.js';
 import { builderMessage } from './message.js';
 
 const PROGRAMS = [
@@ -20,58 +20,46 @@ export const CIPHERTEXT = 'ENC[AES256_GCM,';
 const FOR_SMALL_BUILDS = { GOGC: '400' };
 const SMALL_BUILD_BYTES = 200_000;
 
-/** `kustomizations` are the folder's own and its bases'. */
 export async function buildKustomization(
   folder: string,
   { enableHelm, loadRestrictor }: NonNullable<BuildSettings['kustomize']>,
-  kustomizations: readonly Kustomization[],
+  overlay: Overlay,
 ): Promise<string> {
   const flags = [
     ...(enableHelm ? ['--enable-helm'] : []),
     ...(loadRestrictor ? ['--load-restrictor=LoadRestrictionsNone'] : []),
   ];
-  const env = isSmall(kustomizations) ? { ...FOR_SMALL_BUILDS, ...process.env } : undefined;
+  const env = isSmall(overlay) ? { ...FOR_SMALL_BUILDS, ...process.env } : undefined;
   for (const [program, verb] of PROGRAMS) {
     // An absolute path can't be taken for a flag or a remote repository.
     const ran = await runProgram(program, [verb, ...flags, resolve(folder)], { env });
     if (ran.outcome === 'done') return ran.stdout;
     if (ran.outcome === 'not-installed') continue;
-    const cause = `${program} ${verb} failed: ${builderMessage(ran.said, holdsSecrets(kustomizations))}`;
+    const cause = `${program} ${verb} failed: ${builderMessage(ran.said, holdsSecrets(overlay))}`;
     const fix = optionFor(ran.said) ?? `Run "${program} ${verb}" on the folder, and correct what it reports.`;
     fail('kustomize-failed', cause, fix, { file: folder });
   }
-  return fail(
-    'kustomize-failed',
-    'the folder has a kustomization, but neither kustomize nor kubectl is on PATH',
-    'Install one of them, or pipe the built manifests into "kpark render -".',
-    { file: folder },
-  );
+  const cause = 'the folder has a kustomization, but neither kustomize nor kubectl is on PATH';
+  const fix = 'Install one of them, or pipe the built manifests into "kpark render -".';
+  return fail('kustomize-failed', cause, fix, { file: folder });
 }
 
 /** Flux decrypts a SOPS patch or env file before it builds. A build scatters the file's SOPS metadata, so nothing can afterwards. */
-export function encryptedSources(kustomizations: readonly Kustomization[]): Diagnostic[] {
+export function encryptedSources({ references }: Overlay): Diagnostic[] {
   const isTakenApart = ({ field, isInSecretGenerator }: Reference): boolean =>
     isInSecretGenerator ? field.startsWith('env') : PATCH_FIELD.test(field);
-  return kustomizations
-    .flatMap(({ references }) => references)
+  const cause =
+    'kustomize would build this SOPS file without decrypting it, so the cluster would get ciphertext';
+  const fix =
+    'Encrypt a whole Secret manifest and list it under resources, or move this into a kustomization that kpark does not render.';
+  return references
     .filter((reference) => isTakenApart(reference) && roughText(reference.path).includes(CIPHERTEXT))
-    .map(({ path }) =>
-      error(
-        'encrypted-source',
-        'kustomize would build this SOPS file without decrypting it, so the cluster would get ciphertext',
-        'Encrypt a whole Secret manifest and list it under resources, or move this into a kustomization that kpark does not render.',
-        { file: fromHere(path) },
-      ),
-    );
+    .map(({ path }) => error('encrypted-source', cause, fix, { file: fromHere(path) }));
 }
 
-function isSmall(kustomizations: readonly Kustomization[]): boolean {
-  const sizes = kustomizations
-    .flatMap(({ references }) => references)
-    .map(({ field, path }) =>
-      existsSync(path) && field !== 'charthome' ? statSync(path).size : SMALL_BUILD_BYTES,
-    );
-  return sizes.reduce((sum, size) => sum + size, 0) < SMALL_BUILD_BYTES;
+function isSmall({ references, charts }: Overlay): boolean {
+  const sizes = references.map(({ path }) => (existsSync(path) ? statSync(path).size : SMALL_BUILD_BYTES));
+  return charts.length === 0 && sizes.reduce((sum, size) => sum + size, 0) < SMALL_BUILD_BYTES;
 }
 
 function optionFor(said: string): string | undefined {
@@ -83,9 +71,7 @@ function optionFor(said: string): string | undefined {
   return /security; file .* is not in or below/.test(said) ? inSource('loadRestrictor: none') : undefined;
 }
 
-function holdsSecrets(kustomizations: readonly Kustomization[]): boolean {
-  const hasRemote = kustomizations
-    .flatMap(({ references }) => references)
-    .some(({ written }) => /:\/\/|^git@|^github\.com/.test(written));
-  return hasRemote || sourcesNamedBy(kustomizations).files.some((path) => SECRET.test(roughText(path)));
+function holdsSecrets({ references, files }: Overlay): boolean {
+  const hasRemote = references.some(({ written }) => /:\/\/|^git@|^github\.com/.test(written));
+  return hasRemote || files.some((path) => SECRET.test(roughText(path)));
 }

@@ -24,10 +24,6 @@ export function excluding(globs: readonly string[], base: string): Exclusion {
   return (path) => matchers.some((matches) => matches(withFolders(routeTo(path, base))));
 }
 
-export function eitherOf(...exclusions: readonly Exclusion[]): Exclusion {
-  return (path) => exclusions.some((isExcluded) => isExcluded(path));
-}
-
 function routeTo(path: string, base: string): string {
   return withSlashes(relative(base, path));
 }

@@ -1,13 +1,11 @@
 // A quick look at whether a folder could give an app, so that a search builds only what it must.
-
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { isFolder } from '../../disk/paths.js';
 import { isTooLarge, roughText } from '../../disk/read/text-file.js';
 import { ALL_APP_KINDS, ALL_FOLLOWER_KINDS } from '../../kinds/all.js';
 import { STATE_KIND } from '../../state/file/parse.js';
 import { hasDependencies, templatesOf } from '../build/chart.js';
-import type { Kustomization } from '../build/kustomization.js';
+import type { Overlay } from '../build/kustomization.js';
 
 const STATE_TYPE = new RegExp(`\\bkind\\W+${STATE_KIND}\\b`);
 const APPS_AND_LOOKALIKES = [...ALL_APP_KINDS, ...ALL_FOLLOWER_KINDS.filter(({ whyNoApp }) => whyNoApp)];
@@ -20,14 +18,11 @@ export function fileMentionsApp(path: string): boolean {
   return mentionsApp(roughText(path));
 }
 
-function isStateText(text: string): boolean {
-  return STATE_TYPE.test(text) && !mentionsApp(text);
-}
-
 /** Neither a typo in one of the two fields nor a file's size may make a target vanish. */
 export function mayBeManifest(path: string): boolean {
   const text = roughText(path);
-  if (text === '' || isStateText(text)) return isTooLarge(path);
+  const isStateFile = STATE_TYPE.test(text) && !mentionsApp(text);
+  if (text === '' || isStateFile) return isTooLarge(path);
   return /^(?:apiVersion|kind)\b/im.test(text) || (/apiVersion/i.test(text) && /kind/i.test(text));
 }
 
@@ -36,10 +31,7 @@ export function chartMayGiveApps(chart: string): boolean {
 }
 
 /** What is remote or missing could hold anything. */
-export function kustomizationMayGiveApps({ files, references, unreadable }: Kustomization): boolean {
-  if (unreadable || files.some(fileMentionsApp)) return true;
-  return references.some(({ field, path }) => {
-    if (!existsSync(path)) return true;
-    return isFolder(path) ? field === 'charthome' && chartMayGiveApps(path) : fileMentionsApp(path);
-  });
+export function overlayMayGiveApps({ files, charts, unreadable }: Overlay): boolean {
+  if (unreadable) return true;
+  return files.some((path) => !existsSync(path) || fileMentionsApp(path)) || charts.some(chartMayGiveApps);
 }

@@ -1,5 +1,4 @@
 // Which state file counts for which manifests.
-
 import { existsSync, lstatSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fail } from '../../base/diagnostics/diagnostic.js';
@@ -48,15 +47,18 @@ export function chooseStateFile(paths: readonly string[]): StateChoice {
     !isInside(realLocation('.'), realLocation(folder)) && !isInside('.', folder);
   if (beside === undefined && existsSync(STATE_FILE) && folders.some(isElsewhere)) {
     const fix = `To use it all the same, add --state ${STATE_FILE}. Otherwise name the input's own with --state.`;
-    fail('bad-usage', "the current folder's state file isn't at or above the input", fix, {
-      file: STATE_FILE,
-    });
+    const cause = "the current folder's state file isn't at or above the input";
+    fail('bad-usage', cause, fix, { file: STATE_FILE });
   }
   if (beside === undefined)
     for (const path of [...candidates, STATE_FILE].filter((each) => !existsSync(each))) refuseMisspelt(path);
 
   const nearest = folders.map((folder) => nearestStateFile(folder)).filter(isPresent);
-  refuseSeveral(nearest);
+  const distinct = [...new Map(nearest.map((path) => [realLocation(path), path])).values()];
+  if (distinct.length > 1) {
+    const fix = 'Add -R to give each folder its own, or choose one with --state.';
+    fail('bad-usage', `there are several state files: ${distinct.join(', ')}`, fix);
+  }
   if (beside !== undefined) return { path: beside, found: 'beside' };
   if (nearest[0] !== undefined)
     return { path: nearest[0], found: nearest[0] === STATE_FILE ? 'here' : 'above' };
@@ -66,14 +68,4 @@ export function chooseStateFile(paths: readonly string[]): StateChoice {
 /** The folder that a state file's own paths start from. */
 export function homeOf({ path }: StateChoice): string {
   return path === STDIN ? '.' : dirname(path);
-}
-
-function refuseSeveral(stateFiles: readonly string[]): void {
-  const distinct = [...new Map(stateFiles.map((path) => [realLocation(path), path])).values()];
-  if (distinct.length < 2) return;
-  fail(
-    'bad-usage',
-    `there are several state files: ${distinct.join(', ')}`,
-    'Add -R to give each folder its own, or choose one with --state.',
-  );
 }

@@ -1,5 +1,4 @@
 // Which folders of a repository render on their own.
-
 import { dirname, join, resolve } from 'node:path';
 import { Failure } from '../../base/diagnostics/diagnostic.js';
 import { memoized, once } from '../../base/memo.js';
@@ -9,13 +8,14 @@ import { STATE_FILE } from '../../disk/read/state-file.js';
 import type { Exclusion } from '../../disk/read/walk.js';
 import { appliersOf } from '../appliers.js';
 import { isLibraryChart, needsHelm } from '../build/chart.js';
-import { withBases } from '../build/kustomization.js';
 import type { Readings } from '../readings.js';
 import type { Target } from '../target.js';
-import { eitherOf, matching } from './exclude.js';
+import { matching } from './exclude.js';
 import { type Folder, folderAt, type Tree } from './folders.js';
-import { chartMayGiveApps, fileMentionsApp, kustomizationMayGiveApps, mayBeManifest } from './mentions.js';
+import { chartMayGiveApps, fileMentionsApp, mayBeManifest, overlayMayGiveApps } from './mentions.js';
 import { nearestStateFile, type StateChoice } from './state-choice.js';
+
+type Deployment = Pick<Target, 'leftOut' | 'isUndeclared'>;
 
 /** A search of some folders of a tree. */
 export class Search {
@@ -38,18 +38,15 @@ export class Search {
 
   /** In order of path. */
   readonly targets = once((): Target[] => {
-    const chosen = new Set([
-      ...this.plainTargets(),
-      ...this.folders.filter((each) => this.isBuiltAlone(each)),
-    ]);
-    const stateFiles = new Map(
-      this.folders.filter((each) => chosen.has(each)).map((each) => [each, stateFileOf(each)]),
-    );
+    const chosen = this.plainTargets();
+    for (const folder of this.folders) if (this.isBuiltAlone(folder)) chosen.add(folder);
+    const folders = this.folders.filter((folder) => chosen.has(folder));
+    const stateFiles = new Map(folders.map((folder) => [folder, stateFileOf(folder)]));
     // One target's state file may be a link to another's.
-    const shared = new Set(
-      [...groupBy([...stateFiles.values()], ({ path }) => realLocation(path)).values()]
-        .filter((users) => users.length > 1 || users[0].found === 'above')
-        .flat(),
+    const sharing = [...groupBy(stateFiles.values(), ({ path }) => realLocation(path)).values()];
+    const shared = new Set(sharing.filter((users) => users.length > 1).flat());
+    const governed = new Set(
+      [...stateFiles].flatMap(([{ path }, { found }]) => (found === 'new' ? [] : path)),
     );
     return [...stateFiles].map(([folder, stateFile]) => ({
       name: fromHere(folder.path),
@@ -57,11 +54,10 @@ export class Search {
       folder: folder.path,
       shape: this.shapeOf(folder.path),
       stateFile,
-      sharesStateFile: shared.has(stateFile),
-      ...this.deployment(folder, stateFile, stateFiles),
-      isExcluded: eitherOf(this.isExcludedByFlag, (path) =>
-        this.belongsToOthers(resolve(path), folder, chosen),
-      ),
+      sharesStateFile: stateFile.found === 'above' || shared.has(stateFile),
+      ...this.deployment(folder, stateFile, governed),
+      isExcluded: (path) =>
+        this.isExcludedByFlag(path) || this.belongsToOthers(resolve(path), folder, chosen),
       mayHoldApps: once(() => this.mayHoldApps(folder)),
     }));
   });
@@ -134,25 +130,16 @@ export class Search {
   }
 
   /** What is deployed is declared: by a state file in the folder, by `spec.targets`, or on the command line. */
-  private deployment(
-    { path }: Folder,
-    stateFile: StateChoice,
-    stateFiles: ReadonlyMap<Folder, StateChoice>,
-  ): Pick<Target, 'leftOut' | 'isUndeclared'> {
-    const declared = (leftOut?: Target['leftOut']) => ({ leftOut, isUndeclared: false });
-    if (stateFile.found === 'new') return declared('no state file');
-    if (stateFile.found === 'beside' || this.roots.includes(path) || this.deployed.has(path))
-      return declared();
+  private deployment({ path }: Folder, stateFile: StateChoice, governed: ReadonlySet<string>): Deployment {
+    if (stateFile.found === 'new') return { leftOut: 'no state file' };
+    if (stateFile.found === 'beside' || this.roots.includes(path) || this.deployed.has(path)) return {};
     const read = this.readings.stateFile(stateFile.path);
-    if (read instanceof Failure) return declared();
-    if (read.state.targets) return declared(this.listingOf(stateFile.path)(path) ? undefined : 'unlisted');
-    const isGoverned = (each: Folder): boolean => (stateFiles.get(each)?.found ?? 'new') !== 'new';
+    if (read instanceof Failure) return {};
+    if (read.state.targets) return this.listingOf(stateFile.path)(path) ? {} : { leftOut: 'unlisted' };
     // A GitOps tool applies the output's subfolders too, so taking a folder off `resources` would not undeploy it.
-    const isInOverlay = upwardsFrom(dirname(path)).some((each) => {
-      const above = this.tree.folders.get(each);
-      return above && this.shapeOf(each) === 'kustomization' && isGoverned(above);
-    });
-    return isInOverlay ? declared('nested') : { leftOut: undefined, isUndeclared: true };
+    const isOverlay = (above: string): boolean =>
+      governed.has(above) && this.shapeOf(above) === 'kustomization';
+    return upwardsFrom(dirname(path)).some(isOverlay) ? { leftOut: 'nested' } : { isUndeclared: true };
   }
 
   private readonly listingOf = memoized((stateFile: string) => {
@@ -165,7 +152,7 @@ export class Search {
     if (this.deployed.has(path)) return true;
     if (shape === 'chart') return chartMayGiveApps(path);
     if (shape !== 'kustomization' || stateFile) return true;
-    return [...withBases(path, this.readings.kustomizationIn).values()].some(kustomizationMayGiveApps);
+    return overlayMayGiveApps(this.readings.overlayIn(path));
   }
 
   /** A faulty state file may be what names the folder's chart, so the folder has to stay a target, and fail. */

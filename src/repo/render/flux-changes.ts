@@ -29,19 +29,15 @@ export async function changesForFlux(
   const written = new Set(rendered.files.map(({ path }) => path));
   const mirrored = contents.inputs
     .filter(({ path }) => written.has(path))
-    .map(({ path, real = path, origin, outputPath }) => ({
-      path,
-      copy: join(output, outputPath),
-      before: origin !== 'file' || isReadInSource(real),
-      after: isReadInOutput(join(output, outputPath)),
-    }));
+    .map(({ path, real = path, origin, outputPath }) => {
+      const copy = join(output, outputPath);
+      return { path, copy, before: origin !== 'file' || isReadInSource(real), after: isReadInOutput(copy) };
+    });
 
   // Flux never deployed a source that is hidden from it whole, and a .sourceignore may be there to keep it so.
   const wasApplied = isReadInSource(join(target.folder, BUILT_FILE)) || mirrored.some(({ before }) => before);
-  const gained = mirrored
-    .filter(({ before, after }) => wasApplied && after && !before)
-    .map(({ path }) => path);
-  const lost = mirrored.filter(({ before, after }) => before && !after).map(({ copy }) => copy);
+  const gained = mirrored.flatMap(({ path, before, after }) => (wasApplied && after && !before ? path : []));
+  const lost = mirrored.flatMap(({ copy, before, after }) => (before && !after ? copy : []));
   // An output that Git ignores reaches Flux as an artifact, which the repository's .sourceignore doesn't cover.
   const ignored = lost.length > 0 && (await wouldCommit(top, `${output}/`)) ? lost : [];
   const hidden = (await unreadManifests(contents, readings)).filter(isReadInSource);
@@ -80,10 +76,8 @@ function fluxReads(folder: string): (file: string) => boolean {
 }
 
 /** The manifests in a plain folder's hidden folders, unless Git or the user leaves them out. */
-async function unreadManifests(
-  { target, inputs, isExcluded }: Contents,
-  readings: Readings,
-): Promise<string[]> {
+async function unreadManifests(contents: Contents, readings: Readings): Promise<string[]> {
+  const { target, inputs, isExcluded } = contents;
   const top = gitRoot(target.folder) ?? target.folder;
   const read = new Set(inputs.map(({ real }) => real));
   const found: string[] = [];

@@ -5,41 +5,46 @@ import { attempt, Failure } from '../../base/diagnostics/diagnostic.js';
 import { sameData } from '../../base/values.js';
 import { fromHere, isFile, isSameLocation, realLocation } from '../../disk/paths.js';
 import { readTextFile } from '../../disk/read/text-file.js';
-import { type OutputFolder, ownFiles } from '../../output/io/folder.js';
-import { markerIn, type Subfolder } from '../../output/io/out-dir.js';
-import { markerKey, stopsIn } from '../../output/marked-apps.js';
+import { ownFiles } from '../../output/io/folder.js';
+import type { Subfolder } from '../../output/io/out-dir.js';
+import { type Marker, markerKey } from '../../output/marker.js';
 import { losesStop, lostStop, moveAsTheyWere, type Stop, stopOf } from '../../render/lost-stops.js';
+import { scan } from '../../render/scan.js';
 import type { Repository } from '../repository.js';
 import type { Verdict } from '../verdict.js';
-import { type OutDirChange, type Refusal, rewrittenSubfolders } from './judge-removals.js';
-import { reopenAsRecorded } from './recorded.js';
+import type { Refusal } from './judge-removals.js';
 
 /** An output folder that an app may move from or to. */
 interface Side {
   /** Undefined if this run doesn't write it. */
-  readonly subfolder: Subfolder | undefined;
+  readonly subfolder?: Subfolder;
   /** The state file of its last render. */
   readonly stateFile: string | undefined;
   /** The apps that it has now, by `markerKey`, each with its stop. */
   readonly before: ReadonlyMap<string, Stop | undefined>;
   /** On its sources as they are now. Undefined if they are gone. */
-  readonly verdict: Verdict | undefined;
+  readonly verdict?: Verdict | undefined;
 }
 
 /** Both the folder that has the stop and the one that would run the app have to stay as they are. */
 export async function judgeMoves(
-  change: OutDirChange,
-  verdicts: ReadonlyMap<Subfolder, Verdict>,
+  subfolders: readonly Subfolder[],
+  verdictFor: (name: string) => Verdict | undefined,
+  repository: Repository,
 ): Promise<Refusal[]> {
-  const { repository, outDir, earlier, outputs } = change;
-  const written = rewrittenSubfolders(change);
+  const written = subfolders.filter(({ isKept }) => !isKept);
   const ours = written.flatMap((subfolder): Side | [] => {
-    const [last, next] = [markerIn(earlier, subfolder), outputs.get(subfolder)?.marker];
-    if (last?.stateFile === next?.stateFile && sameData(last?.unpatched, next?.unpatched)) return [];
-    const before = last ? stopsOf({ folder: join(outDir, subfolder), marker: last }) : new Map();
-    return { subfolder, stateFile: last?.stateFile, before, verdict: next && verdicts.get(subfolder) };
+    const { name, path, last, next } = subfolder;
+    if (last.stateFile === next?.marker.stateFile && sameData(last.unpatched, next?.marker.unpatched))
+      return [];
+    return {
+      subfolder,
+      stateFile: last.stateFile,
+      before: stopsIn(path, last),
+      verdict: next && verdictFor(name),
+    };
   });
-  const folders = new Set(written.map((each) => realLocation(join(outDir, each))));
+  const folders = new Set(written.map(({ path }) => realLocation(path)));
   const sides = [...ours, ...(await sidesElsewhere(ours, folders, repository))];
   const leavers = sides.flatMap((side) => stoppedLeavers(side).map((key) => [key, side] as const));
   // Of several folders that lose a stopped app of one name, the first is blamed.
@@ -90,12 +95,12 @@ async function sidesElsewhere(
   if (arrivals.size === 0 && !hasLeftForElsewhere) return [];
   const others = (await repository.outputs().all())
     .filter(({ folder, marker }) => !written.has(folder) && marker.sources?.length)
-    .map((output) => ({ output, before: stopsOf(output) }))
+    .map(({ folder, marker }) => ({ marker, before: stopsIn(folder, marker) }))
     .filter(({ before }) => hasLeftForElsewhere || [...arrivals].some((key) => before.get(key)));
-  const sides = await repository.sideBySide(others, async ({ output: { marker }, before }) => {
-    const side: Side = { subfolder: undefined, stateFile: marker.stateFile, before, verdict: undefined };
+  const sides = await repository.sideBySide(others, async ({ marker, before }) => {
+    const side: Side = { stateFile: marker.stateFile, before };
     if (!marker.sources?.some((path) => existsSync(path))) return side;
-    const render = reopenAsRecorded(repository, { ...marker, searched: undefined });
+    const render = repository.asRecorded({ ...marker, searched: undefined });
     const target = attempt(() => render.asOneTarget());
     const verdict = target instanceof Failure ? undefined : await render.verdictOn(target);
     // A target that can't be built shows nothing of where its apps are.
@@ -104,11 +109,17 @@ async function sidesElsewhere(
   return sides.flat();
 }
 
-function stopsOf({ folder, marker }: Pick<OutputFolder, 'folder' | 'marker'>): Side['before'] {
+function stopsIn(folder: string, marker: Marker): Side['before'] {
   const paths = ownFiles(marker)
     .filter((name) => marker.version === 1 || marker.unpatched?.[name])
     .map((name) => join(folder, name));
-  return stopsIn(paths.filter(isFile).map(readTextFile), marker);
+  const [stops, asleep] = [new Map<string, Stop | undefined>(), new Set(marker.scheduled)];
+  for (const found of scan(paths.filter(isFile).map(readTextFile)).apps) {
+    const [key, { state }] = [markerKey(found), found.kind.settingsOf(found.manifest.data)];
+    stops.set(key, state !== 'stopped' ? undefined : asleep.has(key) ? 'asleep' : 'stopped');
+  }
+  for (const key of marker.held ?? []) stops.set(key, 'held');
+  return stops;
 }
 
 function keysAfter({ verdict }: Side): string[] {

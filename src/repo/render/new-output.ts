@@ -4,12 +4,10 @@ import { isFile, isFolder, realLocation } from '../../disk/paths.js';
 import { KUSTOMIZATION_NAMES } from '../../disk/read/folder-marks.js';
 import { STDIN } from '../../disk/read/text-file.js';
 import { MANIFEST_NAME } from '../../disk/read/walk.js';
-import type { NewOutput } from '../../output/io/out-dir.js';
-import { markedApps } from '../../output/marked-apps.js';
-import type { Marker } from '../../output/marker.js';
+import { EMPTY_MARKER, type NewOutput } from '../../output/io/out-dir.js';
+import { type Marker, markedApps } from '../../output/marker.js';
 import { manifestKey } from '../../output/removals.js';
 import { unpatchedFiles } from '../../output/unpatched.js';
-import { sourcesNamedBy, withBases } from '../build/kustomization.js';
 import type { Contents } from '../contents.js';
 import type { Readings } from '../readings.js';
 import type { Repository } from '../repository.js';
@@ -39,12 +37,16 @@ export function newOutputOf(
     encodings: Object.fromEntries(encodings),
     unpatched: Object.fromEntries(unpatched.map(([path, documents]) => [nameOf(path), documents])),
   };
-  return {
-    inputs: contents.inputs,
-    files: rendered.files,
-    unpatched: rendered.outcomes.map((file) => inputs.get(file.path) ?? file),
-    marker,
-  };
+  const beforeRules = rendered.outcomes.map((file) => inputs.get(file.path) ?? file);
+  return { inputs: contents.inputs, files: rendered.files, unpatched: beforeRules, marker };
+}
+
+/** For a plain folder that has lost its last manifest. Flux prunes that object only if its folder is still there. */
+export function emptiedOutputOf(folder: string, { tree }: Repository): NewOutput | undefined {
+  const source = tree().folders.get(folder);
+  if (!source?.stateFile || source.kustomization) return undefined;
+  const marker = { ...EMPTY_MARKER, stateFile: inRealFolder(source.stateFile), sources: [asSource(folder)] };
+  return { inputs: [], files: [], unpatched: [], marker };
 }
 
 /** A path as a marker's `sources` hold it: absolute, and with a slash at the end of a folder. */
@@ -58,24 +60,21 @@ export function inRealFolder(file: string): string {
 }
 
 function builtFrom({ inputs, chart }: Contents, readings: Readings): Marker['builtFrom'] {
-  const overlays = inputs.flatMap(({ origin, real }) => (origin === 'kustomize' && real ? real : []));
-  const entries = Object.entries(readByKustomize(overlays, readings));
+  const entries = inputs.flatMap(({ origin, real }) =>
+    origin === 'kustomize' && real ? readByKustomize(real, readings) : [],
+  );
   if (chart) entries.push([`${realLocation(chart.folder)}/`, []]);
   return entries.length > 0 ? Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1))) : undefined;
 }
 
-/** The kustomizations, charts and files of manifests that these folders are built from, as a marker lists them. */
-export function readByKustomize(folders: readonly string[], readings: Readings): Record<string, string[]> {
-  const kustomizations = folders.flatMap((folder) => [
-    ...withBases(folder, readings.kustomizationIn).values(),
-  ]);
-  const { files, charts } = sourcesNamedBy(kustomizations);
-  const isKustomization = (file: string): boolean => KUSTOMIZATION_NAMES.includes(basename(file));
-  return Object.fromEntries([
-    ...charts.map((path) => [`${realLocation(path)}/`, []]),
-    ...files
-      .filter((file) => (MANIFEST_NAME.test(file) || isKustomization(file)) && isFile(file))
-      .map((file) => [inRealFolder(file), readings.objectsIn(realLocation(file)).map(manifestKey)] as const)
-      .filter(([file, manifests]) => manifests.length > 0 || isKustomization(file)),
-  ]);
+/** The kustomizations, charts and files of manifests that a folder is built from, as a marker lists them. */
+export function readByKustomize(folder: string, readings: Readings): [path: string, manifests: string[]][] {
+  const { files, charts } = readings.overlayIn(folder);
+  const ofFiles = files.flatMap((file): [string, string[]][] => {
+    const isKustomization = KUSTOMIZATION_NAMES.includes(basename(file));
+    if (!(isKustomization || MANIFEST_NAME.test(file)) || !isFile(file)) return [];
+    const manifests = readings.objectsIn(realLocation(file)).map(manifestKey);
+    return isKustomization || manifests.length > 0 ? [[inRealFolder(file), manifests]] : [];
+  });
+  return ofFiles.concat(charts.map((path) => [`${realLocation(path)}/`, []]));
 }

@@ -1,17 +1,29 @@
 // No secret reaches Git through kpark: an output that Git would commit holds no Secret that Git lacks in the sources.
 import { join } from 'node:path';
-import { type Diagnostic, error } from '../../base/diagnostics/diagnostic.js';
+import { attempt, type Diagnostic, error, Failure } from '../../base/diagnostics/diagnostic.js';
+import { nameOf } from '../../base/kube/object.js';
 import { memoized } from '../../base/memo.js';
+import { type DataMap, isSingleValue, mapAt } from '../../base/values.js';
 import { gitRoot, wouldCommit } from '../../disk/git.js';
 import { fromHere, isInside, realLocation, upwardsFrom } from '../../disk/paths.js';
 import { CHART_FILE, MARKER } from '../../disk/read/folder-marks.js';
 import { roughText } from '../../disk/read/text-file.js';
+import { pathsIn } from '../../disk/read/walk.js';
+import { objectsIn } from '../../manifests/objects.js';
 import type { Marker } from '../../output/marker.js';
-import { pathsIn, templatesOf } from '../build/chart.js';
+import { filledDocuments } from '../../yaml/document.js';
+import { parseDocument } from '../../yaml/parse/parse.js';
+import { templatesOf } from '../build/chart.js';
 import type { ChosenBuilder } from '../build/choose.js';
+import { CIPHERTEXT } from '../build/kustomize.js';
 import type { Contents } from '../contents.js';
 import type { Readings } from '../readings.js';
-import { type SecretValue, secretValuesIn } from './secret-values.js';
+
+/** One unencrypted value of a Secret, decoded. */
+interface SecretValue {
+  readonly secret: string;
+  readonly text: string;
+}
 
 interface Leak {
   readonly secret: string;
@@ -22,6 +34,7 @@ interface Leak {
 /** Picks the files that Git lacks. */
 type OutOfGit = (files: readonly string[]) => Promise<string[]>;
 
+const SECRET_KIND = /kind["']?\s*:\s*["']?Secret(?:List)?\b/;
 const FIX =
   "Create that Secret apart, encrypted with SOPS or outside Git, and only name it here, as a chart's existingSecret does. Or have Git ignore the output.";
 
@@ -110,4 +123,28 @@ function outOfRepositories(tops: readonly string[], readings: Readings): OutOfGi
 function holds(source: string, { text }: SecretValue): boolean {
   const isSpelledOut = text.split('\n').every((line) => source.includes(line.trim()));
   return isSpelledOut || source.includes(Buffer.from(text).toString('base64'));
+}
+
+/** What the Secrets of a text give away to whoever reads it. */
+function secretValuesIn(text: string): SecretValue[] {
+  if (!SECRET_KIND.test(text)) return [];
+  return filledDocuments({ path: '', text })
+    .filter((document) => SECRET_KIND.test(document.text))
+    .flatMap((document) => {
+      const parsed = attempt(() => parseDocument(document));
+      // Kubernetes takes some YAML that kpark can't parse, so all of it counts.
+      if (parsed instanceof Failure) return { secret: '?', text: document.text };
+      const objects = objectsIn(parsed.data).map(({ data }) => data);
+      return objects.filter(({ kind }) => kind === 'Secret').flatMap(valuesOf);
+    })
+    .filter((value) => value.text.trim() !== '' && !value.text.includes(CIPHERTEXT));
+}
+
+function valuesOf(secret: DataMap): SecretValue[] {
+  const textsIn = (field: string): string[] =>
+    Object.values(mapAt(secret, [field])).map((value) => (isSingleValue(value) ? String(value) : ''));
+  const decoded = textsIn('data').map((text) =>
+    text.startsWith(CIPHERTEXT) ? text : Buffer.from(text, 'base64').toString(),
+  );
+  return [...decoded, ...textsIn('stringData')].map((text) => ({ secret: nameOf(secret), text }));
 }

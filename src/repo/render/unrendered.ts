@@ -6,17 +6,12 @@ import { isPresent } from '../../base/values.js';
 import { fromHere, isFolder, realLocation, upwardsFrom } from '../../disk/paths.js';
 import { STATE_FILE } from '../../disk/read/state-file.js';
 import { roughText } from '../../disk/read/text-file.js';
-import { MANIFEST_NAME } from '../../disk/read/walk.js';
+import { MANIFEST_NAME, pathsIn } from '../../disk/read/walk.js';
 import { mirroredFiles, sourceFolderOf } from '../../output/io/folder.js';
-import type { Marker } from '../../output/marker.js';
-import {
-  type Builds,
-  builtObjectsIn,
-  type OutputObject,
-  strandedIn,
-  type Unrendered,
-} from '../../output/removals.js';
-import { needsHelm, pathsIn } from '../build/chart.js';
+import { EMPTY_MARKER } from '../../output/io/out-dir.js';
+import type { BuiltFrom, Marker } from '../../output/marker.js';
+import { builtObjectsIn, type OutputObject, strandedIn, type Unrendered } from '../../output/removals.js';
+import { needsHelm } from '../build/chart.js';
 import { PATCH_FIELD } from '../build/kustomization.js';
 import { type Folder, folderAt } from '../discover/folders.js';
 import type { Repository } from '../repository.js';
@@ -35,94 +30,69 @@ export class UnrenderedSources {
     markers: readonly Marker[],
     private readonly outputFiles: ReadonlySet<string>,
   ) {
-    const read = markers.flatMap((marker) => [
-      ...mirroredFiles(marker),
-      ...Object.keys(marker.builtFrom ?? {}),
-    ]);
+    const builtFrom = markers.flatMap((marker) => Object.keys(marker.builtFrom ?? {}));
+    const read = [...markers.flatMap(mirroredFiles), ...builtFrom];
     this.rendered = new Set([...read, ...read.filter((path) => !path.endsWith('/')).map(realLocation)]);
     this.builtFolders = new Set(markers.filter(({ builtFrom }) => builtFrom).map(sourceFolderOf));
   }
 
   /** The file or folder that still has a leaver, if any does. `last` and `next` are the markers of its output folder. */
-  async stillHolding(
-    leaver: OutputObject,
-    last: Marker,
-    next: Marker | undefined,
-  ): Promise<string | undefined> {
+  async stillHolding(leaver: OutputObject, last: Marker, next = EMPTY_MARKER): Promise<string | undefined> {
     const own = this.folderOnDisk(sourceFolderOf(last));
-    const builds: Builds = {
-      last: new Map(Object.entries(last.builtFrom ?? {})),
-      next: new Map(Object.entries(next?.builtFrom ?? {})),
-      unlisted: this.unlisted(last, own),
-    };
+    const [wasRead, unlisted] = [last.builtFrom ?? {}, this.unlisted(last, own)];
+    const holderAmong = (unrendered: readonly Unrendered[]): string | undefined =>
+      strandedIn(leaver, { last: wasRead, next: next.builtFrom ?? {}, unlisted }, unrendered)?.path;
+
     // An overlay or chart that has lost its output is asked first: another target on the same base doesn't stand in for it.
-    const hasLostOutput = own && last.builtFrom && !this.builtFolders.has(own.path);
-    if (hasLostOutput && (await this.mayStillMake(own, leaver, builds, next))) return own.path;
+    if (own && last.builtFrom && !this.builtFolders.has(own.path)) {
+      const remains = await this.remainsOf(own, Object.keys(wasRead), next);
+      if (!remains || holderAmong(remains)) return own.path;
+    }
 
     // A namesake can be excluded, but not the file that the object was rendered from.
-    const counts = (path: string): boolean => builds.last.has(path) || !this.isExcluded(path, last);
-    const mirrored = mirroredFiles(last)
-      .filter((file) => !this.rendered.has(file))
-      .map(this.manifestsIn);
-    const files = [...mirrored, ...this.filesOfKind(leaver.kind).filter(({ path }) => counts(path))];
-    const inFile = strandedIn(leaver, builds, files);
-    if (inFile) return inFile.path;
+    const counts = (path: string): boolean => path in wasRead || !this.isExcluded(path, last);
+    const mirrored = mirroredFiles(last).filter((file) => !this.rendered.has(file));
+    const others = this.filesOfKind(leaver.kind).filter(({ path }) => counts(path));
+    const file = holderAmong([...mirrored.map(this.manifestsIn), ...others]);
+    if (file) return file;
 
     // Builds are slow, so the unrendered overlays and charts come last.
     const targets = this.targets().filter(({ folder }) => counts(folder));
-    const built = await this.repository.sideBySide(targets, this.build);
-    return strandedIn(leaver, builds, built.filter(isPresent))?.path;
+    return holderAmong((await this.repository.sideBySide(targets, this.build)).filter(isPresent));
   }
 
-  /** Also true where the folder needs a build and can't be built, since what it would make can't be told. */
-  private async mayStillMake(
-    own: Folder,
-    leaver: OutputObject,
-    builds: Builds,
-    next?: Marker,
-  ): Promise<boolean> {
-    const built = own.kustomization ? await this.buildAlone(own) : undefined;
-    if (built) return strandedIn(leaver, builds, [built]) !== undefined;
-    if (this.needsBuild(own)) return true;
-    const copied = new Set(next && mirroredFiles(next));
-    const parts = [...builds.last.keys()].filter((path) => !copied.has(path)).map(this.manifestsIn);
-    return strandedIn(leaver, builds, parts) !== undefined;
+  /** What a folder that was built from `parts` still makes. Undefined if that can't be told, as it needs a build that fails. */
+  private async remainsOf(own: Folder, parts: string[], next: Marker): Promise<Unrendered[] | undefined> {
+    const built = own.kustomization && (await this.buildAlone(own));
+    if (built) return [built];
+    if (this.needsBuild(own)) return undefined;
+    const copied = new Set(mirroredFiles(next));
+    return parts.filter((path) => !copied.has(path)).map(this.manifestsIn);
   }
 
   /** Reads the folder itself, since the repository's tree lacks hidden folders such as apps/.old. */
   private readonly folderOnDisk = memoized((path: string | undefined): Folder | undefined => {
     if (path === undefined || !isFolder(path)) return undefined;
-    const { readings } = this.repository;
-    return folderAt(
-      path,
-      readings.entriesOf(path).map(({ name }) => name),
-      readings,
-    );
+    const names = this.repository.readings.entriesOf(path).map(({ name }) => name);
+    return folderAt(path, names, this.repository.readings);
   });
 
   /**
    * What the last build read and its kustomization no longer lists, which the user has thereby deleted. Nothing counts as
    * that in a folder that has lost its kustomization and still has manifests.
    */
-  private unlisted({ builtFrom = {} }: Marker, own: Folder | undefined): Map<string, readonly string[]> {
+  private unlisted({ builtFrom = {} }: Marker, own: Folder | undefined): BuiltFrom {
     const hasNoBuild = own && !own.kustomization && !own.buildSettings?.helm;
-    if (hasNoBuild && pathsIn(own.path).some((file) => MANIFEST_NAME.test(file))) return new Map();
-    const stillRead = own?.kustomization ? readByKustomize([own.path], this.repository.readings) : {};
-    return new Map(Object.entries(builtFrom).filter(([path]) => !(path in stillRead)));
+    if (hasNoBuild && pathsIn(own.path).some((file) => MANIFEST_NAME.test(file))) return {};
+    const stillRead = new Map(own?.kustomization ? readByKustomize(own.path, this.repository.readings) : []);
+    return Object.fromEntries(Object.entries(builtFrom).filter(([path]) => !stillRead.has(path)));
   }
 
   /** Whether a folder has what only a build makes objects of: a chart, its values, or a kustomization, even a misnamed one. */
   private needsBuild({ path, files, hasChartFile, kustomization }: Folder): boolean {
     if (hasChartFile && !kustomization) return needsHelm(path);
-    return (
-      Boolean(kustomization) || files.some((file) => this.repository.readings.objectsIn(file).length === 0)
-    );
-  }
-
-  private isRendered(folder: Folder): boolean {
-    return (
-      this.builtFolders.has(folder.path) || (!!folder.kustomization && this.rendered.has(pathOf(folder)))
-    );
+    const isNoManifest = (file: string): boolean => this.repository.readings.objectsIn(file).length === 0;
+    return kustomization !== undefined || files.some(isNoManifest);
   }
 
   private isExcluded(path: string, { stateFile }: Marker): boolean {
@@ -148,22 +118,19 @@ export class UnrenderedSources {
   private readonly files = once((): string[] => {
     const folders = [...this.repository.tree().folders.values()];
     const references = folders.flatMap(({ kustomization }) => kustomization?.references ?? []);
-    const patches = new Set(
-      references.filter(({ field }) => PATCH_FIELD.test(field)).map(({ path }) => path),
-    );
+    const patches = new Set(references.map(({ path }) => path));
     for (const { field, path } of references) if (!PATCH_FIELD.test(field)) patches.delete(path);
     return folders
       .filter(({ path }) => !upwardsFrom(path).some((above) => this.rendered.has(`${above}/`)))
-      .flatMap(({ files }) => files)
-      .filter(
-        (file) => !this.rendered.has(realLocation(file)) && !patches.has(file) && !this.outputFiles.has(file),
-      );
+      .flatMap(({ files }) => files.filter((file) => !patches.has(file) && !this.outputFiles.has(file)))
+      .filter((file) => !this.rendered.has(realLocation(file)));
   });
 
   private readonly targets = once((): Target[] =>
     this.repository.everyTarget().filter(({ shape, folder }) => {
       const found = this.repository.tree().folders.get(folder);
-      return shape !== 'plain' && found && !this.isRendered(found);
+      if (shape === 'plain' || !found || this.builtFolders.has(folder)) return false;
+      return !(found.kustomization && this.rendered.has(pathOf(found)));
     }),
   );
 
