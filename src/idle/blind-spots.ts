@@ -4,11 +4,21 @@ import { HPA_CLASS } from '../base/knative/names.js';
 import { formatTime } from '../state/calendar/time.js';
 import type { Candidate } from './candidate.js';
 import { formatLength, MINUTE, type Period } from './period.js';
-import type { Explanation, History, Usage } from './usage.js';
+import type { History, Usage } from './usage.js';
 
 /** A restart of the autoscaler or of Prometheus leaves a hole, and few weeks pass without one. */
 const LONGEST_HOLE_MINUTES = 5;
 const MOST_UNWATCHED_SHARE = 0.005;
+
+export interface Explanation {
+  readonly message: string;
+  readonly fix?: string;
+}
+
+const NO_GAUGE: Explanation = {
+  message: "no load gauge of Knative's autoscaler was found for it",
+  fix: 'Have Prometheus scrape each autoscaler pod, with names and labels unchanged, and check any --prometheus-selector. From Knative 1.19, also set metrics-protocol in config-observability. Up to 1.20, an app without pods may have no gauges.',
+};
 
 export interface Evidence extends History {
   readonly app: Candidate;
@@ -18,44 +28,34 @@ export interface Evidence extends History {
 }
 
 /** The first blind spot that applies. */
-export function findBlindSpot(evidence: Evidence): (Explanation & { readonly cause: string }) | undefined {
-  const { app, usage, period, scrapeInterval, whyNoSamples } = evidence;
+export function findBlindSpot(evidence: Evidence): Explanation | undefined {
+  const { app, usage, period, scrapeInterval } = evidence;
   if (app.otherClass !== undefined) {
     const name = app.otherClass === HPA_CLASS ? 'the HPA class' : `the class ${app.otherClass}`;
     const fix = "Use the KPA class, or judge by the app's own metrics.";
-    return { cause: 'otherAutoscaler', message: `${name} reports no load`, fix };
+    return { message: `${name} reports no load`, fix };
   }
-  if (whyNoSamples) return { cause: 'unfound', ...whyNoSamples };
-  if (scrapeInterval === undefined) {
-    const fix =
-      'Have Prometheus scrape the autoscaler. From Knative 1.19, also set metrics-protocol in config-observability.';
-    return { cause: 'metricsOff', message: "no load gauge of Knative's autoscaler was found", fix };
-  }
+  if (scrapeInterval === undefined) return NO_GAUGE;
   if (app.created !== undefined && app.created > period.start) {
     const message = `created only ${formatLength(Math.max(0, period.end - app.created), 1)} ago`;
-    return { cause: 'young', message, fix: 'Wait, or give a shorter --since.' };
+    return { message, fix: 'Wait, or give a shorter --since.' };
   }
 
   const neededInterval = Math.min(app.window, MINUTE);
   if (scrapeInterval > neededInterval) {
     const message = `scraped about every ${formatLength(scrapeInterval)}, so a request can fall between two samples`;
     const fix = `Have Prometheus scrape the autoscaler every ${formatLength(neededInterval)} or more often.`;
-    return { cause: 'rareScrapes', message, fix };
+    return { message, fix };
   }
-  if (![...usage.revisions.values()].some(({ watched }) => watched.some(Boolean))) {
-    const fix =
-      'Check that Prometheus scrapes each autoscaler pod of this cluster. Up to Knative 1.20, an app without pods may have no gauges.';
-    return { cause: 'neverSeen', message: 'no load gauge of this app was found', fix };
-  }
+  if (![...usage.revisions.values()].some(({ watched }) => watched.some(Boolean))) return NO_GAUGE;
 
   const unscraped = app.routedRevisions.find((name) => !usage.revisions.has(name));
   if (unscraped !== undefined) {
     const message = `no data for the Revision ${unscraped}, which takes traffic`;
     const fix = 'If it is new, try again in a minute. If it has the HPA class, it reports no load.';
-    return { cause: 'unscrapedRevision', message, fix };
+    return { message, fix };
   }
-  const gap = findGap(evidence);
-  return gap && { cause: 'gaps', ...gap };
+  return findGap(evidence);
 }
 
 /** In milliseconds. */
@@ -69,20 +69,14 @@ function unwatchedMinutes({ watched, period }: Evidence): number[] {
 
 /** The last hole that is too long, or else all the short ones, if they are too many. */
 function findGap(evidence: Evidence): Explanation | undefined {
-  const { period, usage, watched } = evidence;
+  const { period } = evidence;
   // By slot, the minutes that are missing in it and in the unbroken run of such slots before it.
   const holes: number[] = [];
   for (const minutes of unwatchedMinutes(evidence))
     holes.push(minutes > 0 ? minutes + (holes.at(-1) ?? 0) : 0);
 
   const last = holes.findLastIndex((minutes) => minutes > LONGEST_HOLE_MINUTES);
-  if (last >= 0) {
-    const isPartial = [...usage.revisions.values()].some(
-      (each) => (each.watched[last] ?? 0) > (watched[last] ?? 0),
-    );
-    const whose = isPartial ? ' from a Revision that may have been serving' : '';
-    return describeGap(`no data for ${formatLength((holes[last] ?? 0) * MINUTE)}${whose}`, last, period);
-  }
+  if (last >= 0) return describeGap(`no data for ${formatLength((holes[last] ?? 0) * MINUTE)}`, last, period);
   const unwatched = unwatchedTime(evidence);
   if (unwatched <= period.length * MOST_UNWATCHED_SHARE) return undefined;
   return describeGap(`no data for ${formatLength(unwatched)} in all`, holes.findLastIndex(Boolean), period);

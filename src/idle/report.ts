@@ -72,11 +72,7 @@ export function analyse({ apps, neighbours, history, timeZone, prices }: Inquiry
   return { ...advise(rankByWaste(judgements, prices), neighbours), period, clock, prices };
 }
 
-export function costOf(
-  held: ResourceRequests,
-  hours: number,
-  { cpu = 0, memory = 0, gpu = 0 }: Prices,
-): number {
+function costOf(held: ResourceRequests, hours: number, { cpu = 0, memory = 0, gpu = 0 }: Prices): number {
   return held.cpu * hours * cpu + (held.memory / GIB) * hours * memory + held.gpu * hours * gpu;
 }
 

@@ -25,19 +25,12 @@ export interface RevisionUsage {
   readonly hadPods: Uint8Array;
 }
 
-export interface Explanation {
-  readonly message: string;
-  readonly fix?: string;
-}
-
 export interface History {
   readonly period: Period;
   /** By the app's `namespace/name`. */
   readonly usages: ReadonlyMap<string, Usage>;
   /** The usual time between two scrapes of the autoscaler, in milliseconds. Undefined if there was none. */
   readonly scrapeInterval: number | undefined;
-  /** Why no app has a sample, if Prometheus shows a cause. */
-  readonly whyNoSamples?: Explanation | undefined;
   readonly diagnostics: readonly Diagnostic[];
 }
 

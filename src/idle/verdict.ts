@@ -1,12 +1,12 @@
 import { count } from '../base/diagnostics/wording.js';
 import { qualifiedName } from '../base/kube/object.js';
 import { formatTime } from '../state/calendar/time.js';
-import { type Evidence, findBlindSpot, unwatchedTime } from './blind-spots.js';
+import { type Evidence, type Explanation, findBlindSpot, unwatchedTime } from './blind-spots.js';
 import type { Candidate } from './candidate.js';
 import { watchedMinutes } from './coverage.js';
 import { formatLength, HOUR, WEEK } from './period.js';
 import { type ProposedSchedule, runsAt, scheduleOf, timetableFor } from './timetable.js';
-import { blankUsage, type Explanation, type History, type StoppedTime, whileStopped } from './usage.js';
+import { blankUsage, type History, type StoppedTime, whileStopped } from './usage.js';
 import { HOURS_IN_WEEK, type WallClock } from './wall-clock.js';
 
 /** One pod for less than this share of the period is nothing worth saving. */
@@ -15,14 +15,16 @@ const LEAST_WORTHWHILE_SHARE = 0.05;
 /** If more of the slots have requests, "wake: anyone" would make too many callers wait for a pod. */
 const MOST_SHARE_TO_WAKE = 0.2;
 
-const STOPPED: Explanation = {
+const STOPPED: Conclusion = {
+  verdict: 'busy',
+  idlePodHours: 0,
+  savedPodHours: 0,
   message: 'stopped already, so there is nothing to save',
   fix: 'If it is on a schedule, look again while it runs.',
 };
 
 const SAMPLED: Conclusion = {
   verdict: 'unknown',
-  cause: 'sampledPods',
   message:
     'seems unused for long, but Knative asked only some of its many pods, and can have missed a request',
   fix: 'Check the logs of the app. Or, to have each request counted from now on, lower min-scale to 4 or set target-burst-capacity to -1.',
@@ -32,8 +34,6 @@ export type IdleVerdict = 'idle' | 'part-time' | 'busy' | 'unknown';
 
 interface Conclusion extends Explanation {
   readonly verdict: IdleVerdict;
-  /** For `busy` and `unknown`, the name of the check that decided. */
-  readonly cause?: string;
   /** The pod-hours in slots without a request. Undefined if the verdict is `unknown`. */
   readonly idlePodHours?: number;
   /** Those of them that a stop, or the schedule, would have saved. */
@@ -62,15 +62,12 @@ function conclude(evidence: Evidence, clock: WallClock): Conclusion {
   const isWorthwhile = (podHours: number): boolean =>
     podHours >= (period.length / HOUR) * LEAST_WORTHWHILE_SHARE;
   const idlePodHours = podHoursWhere((slot) => !usage.requested[slot]);
-  const busy = (cause: string, explanation: Explanation): Conclusion => {
-    return { verdict: 'busy', cause, idlePodHours, savedPodHours: 0, ...explanation };
-  };
+  const busy = { verdict: 'busy', idlePodHours, savedPodHours: 0 } as const;
 
-  if (app.stopped) return { ...busy('stopped', STOPPED), idlePodHours: 0 };
+  if (app.stopped) return STOPPED;
   const blindSpot = findBlindSpot(evidence);
   if (blindSpot) return { verdict: 'unknown', ...blindSpot };
-  if (!isWorthwhile(idlePodHours))
-    return busy('fewIdlePods', { message: 'held hardly any pods without requests' });
+  if (!isWorthwhile(idlePodHours)) return { ...busy, message: 'held hardly any pods without requests' };
   if (!usage.requested.includes(1)) {
     if (usage.sampled.includes(1)) return SAMPLED;
     return { verdict: 'idle', idlePodHours, savedPodHours: idlePodHours, message: describeIdle(evidence) };
@@ -78,20 +75,18 @@ function conclude(evidence: Evidence, clock: WallClock): Conclusion {
 
   const lastSlot = period.slots[usage.requested.lastIndexOf(1)] ?? period.end;
   const lastRequest = `last used around ${formatTime(lastSlot - period.step)}`;
-  if (period.length < WEEK)
-    return busy('shortPeriod', { message: `${lastRequest}; a schedule takes a week of data` });
+  if (period.length < WEEK) return { ...busy, message: `${lastRequest}; a schedule takes a week of data` };
   const timetable = timetableFor(usage.requested, period, clock);
   if (!timetable) {
     const message = `${lastRequest}, in no pattern that recurs`;
     const areFew = usage.requested.filter(Boolean).length <= period.slots.length * MOST_SHARE_TO_WAKE;
     return areFew && app.minScale !== 0
-      ? { ...busy('noPattern', { message }), savedPodHours: idlePodHours, wake: 'anyone' }
-      : busy('noPattern', { message, fix: 'A longer --since may show a pattern.' });
+      ? { ...busy, message, savedPodHours: idlePodHours, wake: 'anyone' }
+      : { ...busy, message, fix: 'A longer --since may show a pattern.' };
   }
   const isOff = (slot: number): boolean => !runsAt(timetable, clock.hours[slot] ?? 0);
   const savedPodHours = podHoursWhere(isOff);
-  if (!isWorthwhile(savedPodHours))
-    return busy('littleToSave', { message: 'held hardly any pods through long gaps' });
+  if (!isWorthwhile(savedPodHours)) return { ...busy, message: 'held hardly any pods through long gaps' };
   // Sampling matters only in the hours in which the schedule would stop the app.
   if (usage.sampled.some((isSampled, slot) => isSampled && isOff(slot))) return SAMPLED;
   const message = `needed for ${count(timetable.filter(Boolean).length, 'hour')} of the week's ${HOURS_IN_WEEK}`;

@@ -233,26 +233,14 @@ test('two clusters are a warning, until a selector chooses one', async () => {
 });
 
 test.each([
-  [
-    'a prefix',
-    1.18,
-    /^autoscaler/,
-    'knative_dev_serving_autoscaler',
-    'knative_dev_serving_autoscaler_actual_pods',
-  ],
-  [
-    'its own namespace',
-    1.19,
-    'k8s_namespace_name="shop"',
-    'k8s_namespace_name="knative-serving"',
-    'resource_to_telemetry_conversion',
-  ],
-])('a collector that gives the series %s gets its own fix', async (_, knative, from, to, fix) => {
+  ['a prefix', 1.18, /^autoscaler/, 'knative_dev_serving_autoscaler'],
+  ['its own namespace', 1.19, 'k8s_namespace_name="shop"', 'k8s_namespace_name="knative-serving"'],
+])('a collector that gives the series %s leaves the app unknown', async (_, knative, from, to) => {
   const series = edited(seriesOf(knative, 'shop', 'web', APPS['never-stopped']), from, to);
   const collected = await startPrometheus(series, { ...PERIOD, from: now - 2 * HOUR });
   onTestFinished(collected.stop);
   expect(appsOf(await idle(collected, 'shop', ['web'], '-o', 'json')).web).toMatchObject({
     verdict: 'unknown',
-    message: expect.stringContaining(fix),
+    message: expect.stringContaining('names and labels unchanged'),
   });
 });

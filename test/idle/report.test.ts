@@ -14,6 +14,22 @@ import { clockIn, DAY, HOUR, isOfficeTime, MINUTE, ofRelease, service } from './
 const NOW = Date.parse('2027-01-20T12:34:56Z');
 const utc = clockIn('UTC');
 
+/** How the message of each check begins or ends. */
+const CAUSES = {
+  otherAutoscaler: /reports no load$/,
+  noGauge: /^no load gauge/,
+  young: /^created only/,
+  rareScrapes: /^scraped about every/,
+  unscrapedRevision: /^no data for the Revision/,
+  gaps: /^no data for \d/,
+  sampledPods: /can have missed a request$/,
+  fewIdlePods: /without requests$/,
+  littleToSave: /through long gaps$/,
+  shortPeriod: /takes a week of data$/,
+  noPattern: /in no pattern that recurs$/,
+};
+const causeIn = ({ message }) => Object.keys(CAUSES).find((cause) => CAUSES[cause].test(message));
+
 /** Each app says, of the middle of a slot, whether it had a request, how many pods, and how many minutes lacked data. */
 function study(
   apps,
@@ -60,7 +76,7 @@ function study(
     prices,
   });
   const entries = judgements.map((judgement) => entryOf(judgement, prices));
-  return { entries, causes: judgements.map(({ cause }) => cause), proposals, period };
+  return { entries, causes: judgements.map(causeIn), proposals, period };
 }
 
 const entry = (app, options = {}) => study({ web: app }, options).entries[0];
@@ -118,8 +134,8 @@ describe('an app without requests', () => {
 test.each([
   ['the HPA class', { annotations: HPA }, {}, 'otherAutoscaler', 'HPA'],
   ["the cluster's class", {}, { config: { 'pod-autoscaler-class': 'keda' } }, 'otherAutoscaler', 'keda'],
-  ['no metrics', { missing: () => 10 }, { scrapeInterval: 0 }, 'metricsOff', 'metrics-protocol'],
-  ['no series', { missing: () => 10 }, {}, 'neverSeen', ''],
+  ['no metrics', { missing: () => 10 }, { scrapeInterval: 0 }, 'noGauge', 'metrics-protocol'],
+  ['no series', { missing: () => 10 }, {}, 'noGauge', ''],
   ['its youth', { created: NOW - 6.5 * DAY }, {}, 'young', '6d'],
   ['rare scrapes', {}, { scrapeInterval: 90_000 }, 'rareScrapes', '1m30s'],
   ['a short window', { annotations: { 'autoscaling.knative.dev/window': '10s' } }, {}, 'rareScrapes', '10s'],

@@ -1,5 +1,6 @@
 import { clusterCommand } from '../cluster/commands.js';
 import type { Command } from '../command.js';
+import { repeated } from '../flags.js';
 import type { IdleOptions } from './idle.js';
 
 export function addIdle(program: Command): void {
@@ -10,12 +11,12 @@ export function addIdle(program: Command): void {
     .option(
       '--prometheus-header <header>',
       'such as "Authorization: Bearer TOKEN", for a URL; repeatable',
-      (header, headers: string[] = []) => [...headers, header],
+      repeated,
     )
     .option(
       '--prometheus-selector <matchers>',
       `add these label matchers to each query, such as 'cluster="live"'; repeatable`,
-      (matchers, earlier: string[] = []) => [...earlier, matchers],
+      repeated,
     )
     .option('--since <duration>', 'how far to look back', '7d')
     .option('--price <prices>', 'per core, GiB and GPU hour, such as cpu=0.04,memory=0.005,gpu=2.5')

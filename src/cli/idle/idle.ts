@@ -87,9 +87,6 @@ function parseGrouping(text: string): Grouping {
   if (text === 'namespace') return ({ namespace }) => namespace;
   const [, key] = /^label=([\w./-]+)$/.exec(text) ?? [];
   if (key) return ({ labels }) => textAt(labels, [key]) ?? '';
-  return fail(
-    'bad-usage',
-    `--group-by can't take "${text}"`,
-    'Write "namespace", or a key as in label=team.',
-  );
+  const fix = 'Write "namespace", or a key as in label=team.';
+  return fail('bad-usage', `--group-by can't take "${text}"`, fix);
 }

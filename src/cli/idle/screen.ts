@@ -6,14 +6,13 @@ import { groupBy } from '../../base/values.js';
 import type { Scope } from '../../cluster/fleet/scope.js';
 import { formatLength, WEEK } from '../../idle/period.js';
 import type { Proposal } from '../../idle/proposals.js';
-import { type Analysis, costOf, entryOf, type Totals } from '../../idle/report.js';
-import type { IdleVerdict, Judgement } from '../../idle/verdict.js';
+import { type Analysis, entryOf, type Totals } from '../../idle/report.js';
+import type { Judgement } from '../../idle/verdict.js';
 import { flowText } from '../../yaml/write.js';
-import { type Colour, paint } from '../output.js';
+import { paint } from '../output.js';
 import { type Rows, tableFormatter } from '../table.js';
-import { LEAST_ROOM, LEGEND, REQUEST_MARKS, stripsFor } from './strip.js';
+import { LEAST_ROOM, LEGEND, stripsFor } from './strip.js';
 
-const COLOUR_OF: Partial<Record<IdleVerdict, Colour>> = { idle: 'red', 'part-time': 'yellow' };
 const HEADING = ['NAMESPACE', 'NAME', 'VERDICT', 'IDLE POD-H', 'EACH POD', 'SAVING'];
 const STOPPED_HEADING = ['NAME', 'HOURS', 'POD-H FREED', 'CALLED', 'SAVED'];
 const TOTALS_HEADING = ['', 'SAVING', 'POD-H FREED', 'SAVED'];
@@ -115,20 +114,9 @@ function tableWithStrips(rows: Rows, analysis: Analysis, stream: NodeJS.WriteStr
   const columns = stream.columns || USUAL_COLUMNS;
   const isBeside = columns - width >= LEAST_ROOM;
   const strips = stripsFor(analysis, columns - (isBeside ? width : INDENT.length));
-  const verdictAt = lines[0]?.indexOf('VERDICT');
-
-  const table = lines.map((line, index) => {
-    const judgement = judgements[index - 1];
-    const cells = isBeside ? line.padEnd(width) : `${line}\n${INDENT}`;
-    if (!judgement) return (cells + strips.heading).trimEnd();
-    const { verdict } = judgement;
-    const colour = COLOUR_OF[verdict];
-    const fromVerdict = cells
-      .slice(verdictAt)
-      .replace(verdict, colour ? paint(stream, colour, verdict) : verdict);
-    const strip = strips.of(judgement).replace(REQUEST_MARKS, (marks) => paint(stream, 'green', marks));
-    return (cells.slice(0, verdictAt) + fromVerdict + strip).trimEnd();
-  });
+  const drawn = [strips.heading, ...judgements.map(strips.of)];
+  const leadOf = (line: string): string => (isBeside ? line.padEnd(width) : `${line}\n${INDENT}`);
+  const table = lines.map((line, index) => (leadOf(line) + drawn[index]).trimEnd());
   return [...table, '', `${LEGEND}  (${clock.timeZone})`];
 }
 
@@ -159,20 +147,19 @@ function ruleLines({ kind, namespace, name, schedule }: Proposal): string[] {
     .map(([key, value], index) => `    ${index === 0 ? '-' : ' '} ${key}: ${flowText(value ?? null, false)}`);
 }
 
-function summaryOf({ judgements, proposals, period, prices }: Analysis): string[] {
+function summaryOf({ judgements, proposals, period }: Analysis): string[] {
   const since = formatLength(period.length);
   if (proposals.length === 0)
     return [`Nothing to propose for ${count(judgements.length, 'app')} over the last ${since}.`];
-  const total = (key: keyof ResourceRequests): number =>
-    judgements.reduce((sum, { app, savedPodHours = 0 }) => sum + app.resources[key] * savedPodHours, 0);
-  const saved = { cpu: total('cpu'), memory: total('memory'), gpu: total('gpu') };
   const pods = judgements.reduce((sum, { savedPodHours = 0 }) => sum + savedPodHours, 0);
-  const held = Object.entries({ pod: pods, core: saved.cpu, GiB: saved.memory / GIB, GPU: saved.gpu })
+  const saved = (key: keyof ResourceRequests): number =>
+    judgements.reduce((sum, { app, savedPodHours = 0 }) => sum + app.resources[key] * savedPodHours, 0);
+  const hoursByUnit = { pod: pods, core: saved('cpu'), GiB: saved('memory') / GIB, GPU: saved('gpu') };
+  const held = Object.entries(hoursByUnit)
     .filter(([, hours]) => hours > 0)
     .map(([unit, hours]) => `${amount(hours)} ${unit}-hours`);
-  const worth = prices ? `, worth ${money(costOf(saved, 1, prices))}` : '';
   return [
-    `Over the last ${since} this would have saved ${held.join(', ')}${worth}.`,
+    `Over the last ${since} this would have saved ${held.join(', ')}.`,
     "An app that works without requests, such as a queue's consumer, looks idle too.",
     ...(period.length < WEEK ? ['So can one with a weekly job, in less than a week of data.'] : []),
   ];

@@ -12,7 +12,6 @@ const FEWEST_CELLS = 3;
 export const LEAST_ROOM = widthOf(4);
 
 export const LEGEND = `${MARK.mostly} requests  ${MARK.some} a few  ${MARK.idle} idle pods  ${MARK.noPods} no pods  ${MARK.noData} no data`;
-export const REQUEST_MARKS = new RegExp(`[${MARK.mostly}${MARK.some}]+`, 'g');
 
 interface Strips {
   readonly heading: string;

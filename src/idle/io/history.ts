@@ -6,12 +6,12 @@ import type { Instant } from '../../state/calendar/time.js';
 import type { Candidate } from '../candidate.js';
 import { DAY, type Period } from '../period.js';
 import { blankUsage, type History, revisionIn, type Usage } from '../usage.js';
+import { clusterWarnings } from './clusters.js';
 import type { Prometheus, Series } from './prometheus.js';
 import {
   type AppLabels,
   calledQuery,
   type Focus,
-  lookalikesQuery,
   NAMINGS,
   originsQuery,
   type Query,
@@ -19,7 +19,6 @@ import {
   RECONCILER,
   stopQueries,
 } from './queries.js';
-import { clusterWarnings, whyNoSamples } from './survey.js';
 
 const QUERIES_AT_ONCE = 4;
 const COARSE_POINTS = 50;
@@ -70,16 +69,10 @@ export async function readHistory(
   if ([...usages.values()].some(({ freed }) => freed.size > 0))
     for (const naming of NAMINGS) await readDaily(naming, [calledQuery(naming, focus, period.step)]);
 
-  const survey = (query: string): Promise<Series[]> =>
-    prometheus.queryRange({ query, ...coarseRange(period) }, ending.signal);
-  const isBlank = [...usages.values()].every(({ revisions }) => revisions.size === 0);
-  return {
-    period,
-    usages,
-    scrapeInterval: usualInterval(scrapes, period),
-    whyNoSamples: isBlank ? whyNoSamples(await survey(lookalikesQuery(focus)), focus.selector) : undefined,
-    diagnostics: focus.selector === undefined ? clusterWarnings(await survey(originsQuery(focus))) : [],
-  };
+  const origins = { query: originsQuery(focus), ...coarseRange(period) };
+  const diagnostics =
+    focus.selector === undefined ? clusterWarnings(await prometheus.queryRange(origins, ending.signal)) : [];
+  return { period, usages, scrapeInterval: usualInterval(scrapes, period), diagnostics };
 }
 
 /** `part` is the Revision or the resource that the series is about. */

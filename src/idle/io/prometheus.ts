@@ -4,8 +4,7 @@ import { unescape as decode } from 'node:querystring';
 import { text } from 'node:stream/consumers';
 import { Failure, fail } from '../../base/diagnostics/diagnostic.js';
 import { type Data, type DataMap, isList, listAt, mapAt, textAt, valueAt } from '../../base/values.js';
-import type { Client, Limits } from '../../cluster/api/transport/client.js';
-import { deadline } from '../../cluster/api/transport/client.js';
+import { type Client, deadline, type Limits } from '../../cluster/api/transport/client.js';
 import { HTTP, RequestFailure } from '../../cluster/api/transport/errors.js';
 import { parseJson, sendHttp } from '../../cluster/api/transport/http.js';
 import { routeTo } from '../../cluster/api/transport/route.js';
@@ -78,11 +77,8 @@ export function connectByUrl({ url, headers }: UrlAddress, limits: Limits): Prom
       const ending = AbortSignal.any([limits.signal, patience]);
       try {
         const response = await sendHttp(target, { ...options, signal: AbortSignal.any([ending, signal]) });
-        return seriesIn(
-          readAnswer(name, response.status, parseJson(await text(response.body))),
-          name,
-          redact,
-        );
+        const answer = readAnswer(name, response.status, parseJson(await text(response.body)));
+        return seriesIn(answer, name, redact);
       } catch (thrown) {
         if (thrown instanceof Failure) throw thrown;
         if (ending.aborted) {
@@ -102,13 +98,10 @@ function readAnswer(name: string, status: number, answer: Data): Data {
     const fix = 'Give credentials that it accepts, as in --prometheus-header "Authorization: Bearer TOKEN".';
     fail('prometheus-denied', `${name} denied access (HTTP ${status})`, fix);
   }
-  if (status >= 300 && status < 400) {
-    const fix = 'Give the final URL. If it leads to a login page, give credentials with --prometheus-header.';
-    fail('prometheus-failed', `${name} sent a redirect (HTTP ${status}), which kpark doesn't follow`, fix);
-  }
   if (status < 300 || textAt(answer, ['error']) !== undefined) return answer;
-  if (status === HTTP.notFound) notPrometheus(name);
-  return fail('prometheus-failed', `${name} answered HTTP ${status}`, 'Check its health, and try again.');
+  const fix =
+    "Check the URL, its path prefix and Prometheus' health. kpark follows no redirect, so a login takes --prometheus-header.";
+  return fail('prometheus-failed', `${name} answered HTTP ${status}`, fix);
 }
 
 /** Each word is a secret of its own, since a server may repeat a token without its "Bearer". */

@@ -130,13 +130,6 @@ export function originsQuery(focus: Focus): string {
   }).join(' or ');
 }
 
-/** Finds the pod gauge under a prefix or a suffix, or with dots. */
-export function lookalikesQuery({ selector }: Focus): string {
-  const names = NAMINGS.map(({ pods }) => `.*${pods.replaceAll('_', '.')}.*`).join('|');
-  const labels = ['__name__', ...NAMINGS.map(({ namespace }) => namespace)].join(', ');
-  return `count by (${labels}) (${braced(`__name__=~"${names}"`, selector)})`;
-}
-
 function stoppedGauge(focus: Focus): string {
   return FREED + matchersFor(RECONCILER, focus, 'resource="pods"');
 }
@@ -161,14 +154,11 @@ export function readSelector(text: string): string {
 
 function matchersFor(labels: AppLabels, { namespace, names, selector }: Focus, more?: string): string {
   const anyName = names?.map((name) => name.replace(/[^\w-]/g, '\\$&')).join('|');
-  return braced(
+  const matchers = [
     namespace !== undefined && `${labels.namespace}=${JSON.stringify(namespace)}`,
     names && names.length <= MOST_NAMES && `${labels.service}=~${JSON.stringify(anyName)}`,
     more,
     selector,
-  );
-}
-
-function braced(...matchers: readonly (string | false | undefined)[]): string {
+  ];
   return `{${matchers.filter(Boolean).join(',')}}`;
 }

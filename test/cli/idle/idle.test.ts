@@ -46,7 +46,7 @@ describe('a Prometheus that fails gets one message, without the credentials', ()
   const offGrid = [{ metric: {}, values: [[1, '1']] }];
   test.each([
     ['a 401', json(401, { error: TOKEN }), 'prometheus-denied', 'HTTP 401'],
-    ['a 404', json(404, TOKEN), 'prometheus-failed', "isn't one of Prometheus' API"],
+    ['a 404', json(404, TOKEN), 'prometheus-failed', 'HTTP 404'],
     ['a 502', (_, response) => response.writeHead(502).end(`<p>${TOKEN}`), 'prometheus-failed', 'HTTP 502'],
     [
       'an error',
@@ -251,7 +251,7 @@ describe('the report', () => {
             state: running
             schedule: {start: "0 8 * * 1-5", stop: "0 18 * * 1-5", timeZone: UTC}
 
-      Over the last 7d this would have saved 454 pod-hours, 143 core-hours, 286 GiB-hours, 168 GPU-hours, worth 479.00.
+      Over the last 7d this would have saved 454 pod-hours, 143 core-hours, 286 GiB-hours, 168 GPU-hours.
       An app that works without requests, such as a queue's consumer, looks idle too.
 
               SAVING   POD-H FREED   SAVED
