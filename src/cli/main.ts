@@ -23,23 +23,20 @@ function createProgram(): Command {
     .version(KPARK_VERSION)
     .showHelpAfterError('(add --help for usage)')
     .exitOverride();
-  const commands = [
-    addInit,
-    addRender,
-    addDiff,
-    addStopAndStart,
-    addList,
-    addValidate,
-    addPlan,
-    addTick,
-    addClusterCommands,
-    addDoctor,
-    addIdle,
-    addSetup,
-    addCompletion,
-    addHostCommands,
-  ];
-  for (const add of commands) add(program);
+  addInit(program);
+  addRender(program);
+  addDiff(program);
+  addStopAndStart(program);
+  addList(program);
+  addValidate(program);
+  addPlan(program);
+  addTick(program);
+  addClusterCommands(program);
+  addDoctor(program);
+  addIdle(program);
+  addSetup(program);
+  addCompletion(program);
+  addHostCommands(program);
   return program;
 }
 

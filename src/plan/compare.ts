@@ -1,10 +1,10 @@
 // Which apps differ between two versions of a repository.
 
 import type { Diagnostic } from '../base/diagnostics/diagnostic.js';
-import { qualifiedName } from '../base/kube/object.js';
 import { groupBy } from '../base/values.js';
 import { isShownUnasked } from '../kinds/app.js';
 import { losesStop, lostStop, moveAsTheyWere, type Stop, stopOf } from '../render/lost-stops.js';
+import { appKey } from '../state/rules/rule.js';
 import type { AppKindName, AppState } from '../state/types.js';
 import { type DecidedTarget, type Note, notesOn, type Outcome } from './notes.js';
 
@@ -76,7 +76,7 @@ function pairUp(before: readonly DecidedTarget[], after: readonly DecidedTarget[
       come.delete(is);
     }
   };
-  const nameOf = ({ app }: Outcome): string => `${app.kind} ${qualifiedName(app)}`;
+  const nameOf = ({ app }: Outcome): string => appKey(app);
 
   pairBy((side) => [nameOf(side), side.target, side.file]);
   pairBy((side) => [nameOf(side), side.target]);

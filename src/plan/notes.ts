@@ -64,11 +64,10 @@ const deletion: Noter = (before, after) => {
 
 const move: Noter = (before, after) => {
   if (!before || !after) return [];
-  const name = before.app.name === after.app.name ? '' : `, where it was "${before.app.name}"`;
   // A state file that joins or parts folders leaves their manifests where they are.
   const hasMoved = before.target !== after.target && before.file !== after.file;
   return [
-    hasMoved && note(`Moved from ${before.target}${name}`),
+    hasMoved && note(`Moved from ${before.target}`),
     before.isRendered &&
       !after.isRendered &&
       warn('No state file declares it any more, so render -R leaves it out'),

@@ -57,7 +57,7 @@ describe('parameters', () => {
 
   test.each([
     [{ name: 'stop' }, 'not a JSON list'],
-    [[{ name: 'statefile', string: 'a.yaml' }], 'Did you mean "state-file"?'],
+    [[{ name: 'statefile', string: 'a.yaml' }], 'Use only state-file, stop, start.'],
     [[{ name: 'stop', string: 'preview' }], '{name: stop, array: [checkout]}'],
     [[{ name: 'stop', map: { preview: 'true' } }], 'wrong type'],
     [[{ name: 'state-file', array: ['a.yaml'] }], '{name: state-file, string: kpark.yaml}'],

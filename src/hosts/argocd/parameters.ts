@@ -1,5 +1,4 @@
 import { fail } from '../../base/diagnostics/diagnostic.js';
-import { nearest } from '../../base/diagnostics/nearest.js';
 import { type Data, type DataList, isList, listAt, textAt, valueAt } from '../../base/values.js';
 import { STATE_FILE } from '../../disk/read/state-file.js';
 import type { ForcedStates } from '../../state/rules/forced-states.js';
@@ -21,7 +20,8 @@ export function parseParameters(json: string | undefined): Parameters {
   const byName = new Map<string, Data>();
   for (const parameter of listParameters(json)) {
     const name = textAt(parameter, ['name']) ?? '';
-    if (!NAMES.includes(name)) refuseUnknown(name);
+    if (!NAMES.includes(name))
+      refuse(`the plugin has no parameter ${JSON.stringify(name)}`, `Use only ${NAMES.join(', ')}.`);
     if (byName.has(name)) refuse(`the parameter "${name}" is set twice`, 'Merge the two into one.');
     checkType(name, parameter);
     byName.set(name, parameter);
@@ -50,10 +50,8 @@ function listParameters(json: string | undefined): DataList {
 function readStateFileName(parameter: Data | undefined): string | undefined {
   const value = textAt(parameter, ['string']) ?? '';
   if (value.length > LONGEST_PATH) {
-    refuse(
-      `the parameter "${PATH_PARAMETER}" is over ${LONGEST_PATH} characters long`,
-      "Give the file's path, not its content.",
-    );
+    const fix = "Give the file's path, not its content.";
+    refuse(`the parameter "${PATH_PARAMETER}" is over ${LONGEST_PATH} characters long`, fix);
   }
   return value.trim() || undefined;
 }
@@ -87,14 +85,6 @@ function checkType(name: string, parameter: Data): void {
   const hasOther = ['string', 'array', 'map'].some((other) => other !== type && valueAt(parameter, [other]));
   if (fits && !hasOther) return;
   refuse(`the parameter "${name}" has the wrong type`, `Write it as {name: ${name}, ${type}: ${example}}.`);
-}
-
-function refuseUnknown(name: string): never {
-  const meant = nearest(name, NAMES);
-  refuse(
-    `the plugin has no parameter ${JSON.stringify(name)}`,
-    meant ? `Did you mean "${meant}"?` : `Remove it. The parameters are ${NAMES.join(', ')}.`,
-  );
 }
 
 function refuse(message: string, hint: string): never {

@@ -26,10 +26,8 @@ export function parseResourceList(file: TextFile): ResourceList {
   const { root, data } = parseDocument(document);
   if (textAt(data, ['kind']) !== 'ResourceList') return refuse('the input is not a ResourceList');
 
-  const fields = isCollection(root) ? root.entries : [];
-  const [items, config] = ['items', 'functionConfig'].map((name) =>
-    fields.findLast(({ key }) => key === name),
-  );
+  const fields = new Map(isCollection(root) ? root.entries.map((entry) => [entry.key, entry]) : []);
+  const [items, config] = [fields.get('items'), fields.get('functionConfig')];
   if (items?.value.kind !== 'list') return refuse('the ResourceList has no list of items');
   const itemAt = (path: string, entry: Entry): Item => {
     return { path, data: entry.data ?? toData(entry.value), text: cutOut(document.text, entry) };

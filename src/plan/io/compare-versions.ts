@@ -37,10 +37,8 @@ export async function compareVersions(
   const root = gitRoot('.') ?? fail('bad-usage', 'this folder is in no Git repository', 'Run plan in one.');
   const paths = given.map((path) => fromHere(realLocation(path)));
   const outside = paths.find((path) => !isInside(root, path));
-  if (outside)
-    fail('bad-usage', 'this is outside the repository', 'Run plan in the one that holds it.', {
-      file: outside,
-    });
+  const fix = 'Run plan in the one that holds it.';
+  if (outside) fail('bad-usage', 'this is outside the repository', fix, { file: outside });
 
   const { commit, warnings } = await baseCommit(root, revision);
   return withVersions(root, commit, async ({ work, base: checkingOut }) => {

@@ -25,9 +25,12 @@ interface Base {
 }
 
 const SUBMODULES = '.gitmodules';
+const VERIFY = ['rev-parse', '--verify', '--quiet', '--end-of-options'];
 const READ_TREE = ['-c', 'core.splitIndex=false', 'read-tree'];
 const SUBMODULE_ENTRY = /(?<=^|\0)160000 (\w+) 0\t([^\0]+)/g;
 const DOWNLOADED_CHARTS = ['--others', '--ignored', '--exclude-standard', '--', ':(glob)**/charts/*.tgz'];
+/** What `git ls-files -t` begins a line with. */
+const TAG = { any: '', untracked: '?', sparse: 'S' };
 const MERGE_BASE = /\.\.\.(?:HEAD)?$/;
 
 /** As for `git diff`, three dots after a revision mean the commit at which this branch left it. */
@@ -36,13 +39,7 @@ export async function baseCommit(
   revision: string,
 ): Promise<{ commit: string; warnings: Diagnostic[] }> {
   const name = revision.replace(MERGE_BASE, '');
-  const commit = await askGit(root, [
-    'rev-parse',
-    '--verify',
-    '--quiet',
-    '--end-of-options',
-    `${name}^{commit}`,
-  ]);
+  const commit = await askGit(root, [...VERIFY, `${name}^{commit}`]);
   const fetch = 'In CI, fetch it first: a shallow clone has only one commit.';
   if (commit === undefined) {
     // If Git can't read the repository at all, this says why.
@@ -56,10 +53,8 @@ export async function baseCommit(
   }
   if (mergeBase === undefined || mergeBase === commit) return { commit, warnings: [] };
   const cause = `${name} has commits that this branch lacks, and the plan shows them as undone`;
-  return {
-    commit,
-    warnings: [warning('not-an-ancestor', cause, `To see only this branch's changes, use --base ${name}...`)],
-  };
+  const fix = `To see only this branch's changes, use --base ${name}...`;
+  return { commit, warnings: [warning('not-an-ancestor', cause, fix)] };
 }
 
 /** Gives `use` the two versions, and removes any copy afterwards. `root` is the top of the work tree. */
@@ -82,11 +77,8 @@ export async function withVersions<T>(
       askGit(root, ['grep', '--untracked', '-lFw', 'enableHelm']),
       git(root, [...READ_TREE, commit], env),
     ]);
-    const entries = tagged.map((line) => ({
-      path: line.slice(2),
-      isNew: line[0] === '?',
-      isLeftOut: line[0] === 'S',
-    }));
+    const pathsTagged = (tag: string): string[] =>
+      tagged.filter((line) => line.startsWith(tag)).map((line) => line.slice(2));
     // The work tree itself will do, as in CI, unless it holds more or less than a commit would, or a build writes to it.
     const isAsCommitted = ignored.size === 0 && (await holesIn(root)).length === 0;
     const work = isAsCommitted && !buildsWrite ? root : workCopy;
@@ -95,27 +87,21 @@ export async function withVersions<T>(
 
     base = checkOut(root, baseCopy, env).then((chartsInSubmodules) => {
       // What a sparse checkout lacks has not been deleted.
-      for (const { path, isLeftOut } of entries)
-        if (isLeftOut && !existsSync(join(root, path)))
-          rmSync(join(baseCopy, path), { force: true, recursive: true });
+      for (const path of pathsTagged(TAG.sparse))
+        if (!existsSync(join(root, path))) rmSync(join(baseCopy, path), { force: true, recursive: true });
       // Without the version of a chart that it asks for, the revision fails to build, and the plan says so.
       for (const path of [...charts, ...chartsInSubmodules])
         if (!linkLocalChart(path, baseCopy) && isDeclaredAlike(path, baseCopy, work)) copy(path, baseCopy);
       rmSync(join(baseCopy, SUBMODULES), { force: true });
       // Git also lists a file that was only touched.
-      const listed = [
-        ...edited.split('\0').filter(Boolean),
-        ...entries.filter(({ isNew }) => isNew).map(({ path }) => path),
-      ];
-      return {
-        top: baseCopy,
-        changed: listed.filter((path) => !isSameFile(join(baseCopy, path), join(root, path))),
-      };
+      const listed = [...edited.split('\0').filter(Boolean), ...pathsTagged(TAG.untracked)];
+      const changed = listed.filter((path) => !isSameFile(join(baseCopy, path), join(root, path)));
+      return { top: baseCopy, changed };
     });
     // After a turn of the event loop, Git is at work.
     await setImmediate();
     // Both copies may lack the same submodules, which is not the change's doing.
-    const files = entries.map(({ path }) => path).filter((path) => path !== SUBMODULES);
+    const files = pathsTagged(TAG.any).filter((path) => path !== SUBMODULES);
     if (work !== root) for (const path of files) copy(path, work);
     for (const path of charts) if (!linkLocalChart(path, work)) copy(path, work);
     return await use({ work, base });

@@ -32,17 +32,15 @@ export function dueChanges(rule: Rule, now: Instant): DueChange[] {
 
 /** A warning for each change that a tick should have made more than an hour ago. */
 export function overdueTicks(state: DesiredState, now: Instant): Diagnostic[] {
-  return state.rules
-    .flatMap((rule) => dueChanges(rule, now).map((change) => ({ rule, ...change })))
-    .filter(({ since }) => now - since > GRACE)
-    .map(({ rule, phrase, since }) =>
-      warning(
-        'overdue-tick',
-        `a tick has been due since ${formatTime(since)}: ${phrase}`,
-        'Pull the latest state file. If that is the one, mend the job that runs "kpark tick" and commits.',
-        rule.place,
+  const fix =
+    'Pull the latest state file. If that is the one, mend the job that runs "kpark tick" and commits.';
+  return state.rules.flatMap((rule) =>
+    dueChanges(rule, now)
+      .filter(({ since }) => now - since > GRACE)
+      .map(({ phrase, since }) =>
+        warning('overdue-tick', `a tick has been due since ${formatTime(since)}: ${phrase}`, fix, rule.place),
       ),
-    );
+  );
 }
 
 /** The rule as a tick at `now` leaves it. */

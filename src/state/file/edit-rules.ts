@@ -1,6 +1,5 @@
 import { type Data, type DataMap, isMap, listAt, mapAt, valueAt, withValue } from '../../base/values.js';
-import type { TextFile } from '../../yaml/document.js';
-import { splitDocuments } from '../../yaml/document.js';
+import { splitDocuments, type TextFile } from '../../yaml/document.js';
 import { rewrite } from '../../yaml/edit/rewrite.js';
 import type { Parsed } from '../../yaml/parse/parse.js';
 import type { DesiredState, Override } from '../types.js';
@@ -46,13 +45,8 @@ export function withTargets(file: TextFile, targets: readonly string[]): TextFil
 
 function withData(file: TextFile, parsed: Parsed, data: DataMap): TextFile {
   const edited = rewrite(parsed, data, { identify });
-  const isEdited = ({ text }: TextFile): boolean => text === parsed.document.text;
-  return {
-    ...file,
-    text: splitDocuments(file)
-      .map((piece) => (isEdited(piece) ? edited : piece.text))
-      .join(''),
-  };
+  const pieces = splitDocuments(file).map(({ text }) => (text === parsed.document.text ? edited : text));
+  return { ...file, text: pieces.join('') };
 }
 
 /** A copy of `rule` with these fields set, or removed where they are undefined. */

@@ -54,12 +54,9 @@ export function buildState(data: Data, placeOf: Parsed['placeOf']): DesiredState
 
 export function parseStateDocument(file: TextFile): Parsed {
   const [document, second] = filledDocuments(file);
+  const fix = 'Restore it, or run "kpark stop NAME".';
   // Reading an empty file as "no rules" would start every app.
-  if (!document) {
-    fail('bad-state', 'the state file is empty', 'Restore it, or run "kpark stop NAME".', {
-      file: file.path,
-    });
-  }
+  if (!document) fail('bad-state', 'the state file is empty', fix, { file: file.path });
   if (second) fail('bad-state', 'the state file has a second document', 'Merge the two.', locator(second)(0));
   return parseDocument(document);
 }

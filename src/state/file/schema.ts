@@ -62,12 +62,7 @@ function explain(
     case 'required':
       return [`${field} has no ${params.missingProperty}`, 'Add it; docs/state-file.md has an example.'];
     case 'type':
-      return [
-        `${field} must be ${TYPE_NAMES[params.type]}`,
-        params.type === 'array' && typeof data === 'string'
-          ? 'Put it in square brackets, or after a dash on a line of its own.'
-          : 'Correct its value or its indentation.',
-      ];
+      return [`${field} must be ${TYPE_NAMES[params.type]}`, 'Correct its value, indentation or brackets.'];
     case 'minItems':
     case 'minLength':
       return [`${field} is empty`, 'Give it a value, or remove it.'];

@@ -56,17 +56,12 @@ export function settingsFor(kinds: readonly AppKindName[], given: StopSettings):
 /** Refuses a field that means nothing for any of the rule's kinds. */
 export function checkFieldsOfKinds(rule: RuleFields, placeOf: (field: Field) => Place): void {
   const kinds = kindsOf(rule);
-  if (wakeFor(kinds, rule.wake) !== rule.wake) {
-    const cause = `"wake: ${rule.wake}" means nothing for the kind ${kinds.join(' or ')}`;
-    fail('bad-state', cause, 'Write "anyone" or "never".', placeOf('wake'));
-  }
+  const refuse = (written: string, field: Field, fix: string): never =>
+    fail('bad-state', `"${written}" means nothing for the kind ${kinds.join(' or ')}`, fix, placeOf(field));
+  if (wakeFor(kinds, rule.wake) !== rule.wake)
+    refuse(`wake: ${rule.wake}`, 'wake', 'Write "anyone" or "never".');
   const useless = unusedFields(kinds).find((field) => rule[field] !== undefined);
   if (useless === undefined) return;
   const taken = new Set(kinds.flatMap((kind) => FIELDS[kind]));
-  fail(
-    'bad-state',
-    `"${useless}" means nothing for the kind ${kinds.join(' or ')}`,
-    `Remove it. This rule can have: ${[...taken].join(', ')}.`,
-    placeOf(useless),
-  );
+  refuse(useless, useless, `Remove it. This rule can have: ${[...taken].join(', ')}.`);
 }

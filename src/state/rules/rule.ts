@@ -66,12 +66,8 @@ function readState(word: string): AppState {
 
 function matcher({ kind, name, selector }: RuleFields, placeOf: PlaceOf): Rule['matches'] {
   if (name === undefined && selector === undefined) {
-    fail(
-      'bad-state',
-      'the rule has no name and no selector',
-      'Add one; name: "*" matches every app.',
-      placeOf(),
-    );
+    const fix = 'Add one; name: "*" matches every app.';
+    fail('bad-state', 'the rule has no name and no selector', fix, placeOf());
   }
   const matchesName =
     name === undefined || !isGlob(name) ? (other: string) => (name ?? other) === other : globMatcher(name);
@@ -85,12 +81,12 @@ function matcher({ kind, name, selector }: RuleFields, placeOf: PlaceOf): Rule['
 function checkNames(rule: RuleFields, placeOf: PlaceOf): void {
   const { name, namespace } = rule;
   const mayHaveDots = kindsOf(rule).some((kind) => kind !== 'Service');
+  const fix = `Use at most ${LONGEST_LABEL} lower-case letters, digits and inner "-", or a glob with *, ? and [a-z]. A rule takes one "name" and one "namespace".`;
   if (name !== undefined && !(mayHaveDots ? name.split('.') : [name]).every(canBeLabel)) {
-    fail('bad-state', `no app can be called "${name}"`, fixFor('name', name), placeOf('name'));
+    fail('bad-state', `no app can be called "${name}"`, fix, placeOf('name'));
   }
   if (namespace !== undefined && !canBeLabel(namespace)) {
-    const cause = `no namespace can be called "${namespace}"`;
-    fail('bad-state', cause, fixFor('namespace', namespace), placeOf('namespace'));
+    fail('bad-state', `no namespace can be called "${namespace}"`, fix, placeOf('namespace'));
   }
 }
 
@@ -98,12 +94,6 @@ function canBeLabel(text: string): boolean {
   const example = text.replace(PLACEHOLDER, '*');
   const shortest = example.replaceAll('*', '').replace(WILDCARD, 'x');
   return shortest.length <= LONGEST_LABEL && LABEL.test(example.replace(WILDCARD, 'x'));
-}
-
-function fixFor(field: 'name' | 'namespace', text: string): string {
-  if (field === 'name' && text.includes('/')) return 'Put the namespace in a field of its own, "namespace".';
-  if (/[\s,|]/.test(text)) return `Give each ${field} a rule of its own, or use a glob with *, ? and [a-z].`;
-  return `Use at most ${LONGEST_LABEL} lower-case letters, digits and inner "-". A glob may add *, ? and [a-z].`;
 }
 
 /** What tells one app from every other. */
