@@ -6,8 +6,7 @@ import { FRONTS } from './fronts.js';
 import { HELM_RELEASE } from './helm-release/kind.js';
 import type { AppKind, FollowerKind } from './kind.js';
 import { KNATIVE_SERVICE } from './knative-service/kind.js';
-import { SIGNS_OF_MODE } from './kserve/checks.js';
-import { KFSERVING_MODEL } from './kserve/kfserving.js';
+import { KSERVE_SETTINGS } from './kserve/checks.js';
 import { KSERVE_KINDS } from './kserve/kind.js';
 
 export const ALL_APP_KINDS: readonly AppKind[] = [KNATIVE_SERVICE, ...KSERVE_KINDS, HELM_RELEASE];
@@ -20,8 +19,7 @@ export const ALL_FOLLOWER_KINDS: readonly FollowerKind[] = [
   ...AUTOSCALER_SETTINGS,
   ...EVENT_SENDERS,
   ...FRONTS,
-  ...SIGNS_OF_MODE,
-  KFSERVING_MODEL,
+  KSERVE_SETTINGS,
 ];
 
 export function appKindNamed(name: AppKindName): AppKind {

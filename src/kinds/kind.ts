@@ -15,8 +15,6 @@ export interface Kind {
   readonly mention: string;
   /** The only `metadata.name` that counts, if there is just one. */
   readonly onlyNamed?: string;
-  /** Text without which an object of its type is of no interest, and stays unread. */
-  readonly onlyWith?: string;
 }
 
 export type Check<Subject> = (subject: Subject) => readonly Diagnostic[];
@@ -77,8 +75,6 @@ export interface FollowerKind extends Kind {
   /** What such an object is to the apps that it leads to. */
   readonly role?: Caller['role'];
   readonly destinationsOf?: (object: DataMap) => readonly Destination[];
-  /** For a kind that passes for an app. `stop` says this when it finds no app by that name. */
-  readonly whyNoApp?: (manifest: Manifest) => Diagnostic;
   /** Whether such an object could change or fail this render. If not, it needn't be valid YAML. */
   readonly couldAffectRender?: (apps: readonly App[]) => boolean;
   /** What the object becomes. Undefined to leave it out. Without this, it always stays as it is. */

@@ -1,8 +1,8 @@
 // Which apps of the input a choice means. It renders nothing, since the present rules may be what fails.
-import { attempt, type Diagnostic, Failure, fail } from '../base/diagnostics/diagnostic.js';
+import { fail } from '../base/diagnostics/diagnostic.js';
 import { nearest } from '../base/diagnostics/nearest.js';
 import { listOf } from '../base/diagnostics/wording.js';
-import { labelsOf, nameOf, namespaceOf, qualifiedName } from '../base/kube/object.js';
+import { namespaceOf, qualifiedName } from '../base/kube/object.js';
 import { appKindNamed, installsChart } from '../kinds/all.js';
 import type { App } from '../kinds/app.js';
 import { standingOf } from '../kinds/ownership.js';
@@ -65,28 +65,7 @@ export function appsFoundIn(target: Manifests, state: DesiredState): FoundApp[] 
 }
 
 /** Fails unless each name means one app, and each pattern at least one. */
-export function choose(
-  choice: Choice,
-  targets: readonly Manifests[],
-  candidates: readonly FoundApp[],
-): Chosen {
-  const chosen = attempt(() => chooseAmong(choice, candidates));
-  if (!(chosen instanceof Failure)) return chosen;
-  const lookalikes = targets.flatMap(({ inventory }) => lookalikesIn(inventory, choice));
-  throw new Failure([...lookalikes, ...chosen.diagnostics]);
-}
-
-/** Why each object that the choice may mean is no app. */
-function lookalikesIn({ followers }: Inventory, choice: Choice): Diagnostic[] {
-  const isChosen = chooses({ ...choice, kinds: APP_KINDS });
-  return followers.flatMap(({ kind: { whyNoApp }, manifest }) => {
-    const { data } = manifest;
-    const identity = { name: nameOf(data), namespace: namespaceOf(data), labels: labelsOf(data) };
-    return whyNoApp && isChosen(identity) ? whyNoApp(manifest) : [];
-  });
-}
-
-function chooseAmong(choice: Choice, candidates: readonly FoundApp[]): Chosen {
+export function choose(choice: Choice, candidates: readonly FoundApp[]): Chosen {
   const terms = termsOf(choice);
   const named = terms.filter(isExact).flatMap((term) => findNamed(term, choice.kinds, candidates));
   const names = new Set(choice.kinds ? [] : named.map(qualifiedName));

@@ -55,7 +55,7 @@ export function obey(
 
   const before = draftOf({ ...stateFile, text });
   const candidates = targets.flatMap((target) => appsFoundIn(target, before.state));
-  const chosen = choose(choice, targets, candidates);
+  const chosen = choose(choice, candidates);
   const all = [...chosen.patterns.flatMap(({ apps }) => apps), ...chosen.named];
   refuseFaultyRules(before, all);
   refuseUselessSettings(order, all);

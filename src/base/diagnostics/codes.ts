@@ -58,7 +58,6 @@ export type Code =
   | 'misplaced-visibility'
   | 'named-template-bound'
   | 'named-template-defaults'
-  | 'near-miss'
   | 'obsolete-api'
   | 'obsolete-visibility'
   | 'other-autoscaler'

@@ -2,16 +2,15 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isTooLarge, roughText } from '../../disk/read/text-file.js';
-import { ALL_APP_KINDS, ALL_FOLLOWER_KINDS } from '../../kinds/all.js';
+import { ALL_APP_KINDS } from '../../kinds/all.js';
 import { STATE_KIND } from '../../state/file/parse.js';
 import { hasDependencies, templatesOf } from '../build/chart.js';
 import type { Overlay } from '../build/kustomization.js';
 
 const STATE_TYPE = new RegExp(`\\bkind\\W+${STATE_KIND}\\b`);
-const APPS_AND_LOOKALIKES = [...ALL_APP_KINDS, ...ALL_FOLLOWER_KINDS.filter(({ whyNoApp }) => whyNoApp)];
 
 export function mentionsApp(text: string): boolean {
-  return APPS_AND_LOOKALIKES.some(({ mention }) => text.includes(mention));
+  return ALL_APP_KINDS.some(({ mention }) => text.includes(mention));
 }
 
 export function fileMentionsApp(path: string): boolean {

@@ -68,7 +68,7 @@ function onlyHolder(name: string, holders: Contents[], repository: Repository): 
 
 /** The app may be in what couldn't be read, so that is reported too. */
 function refuseUnknown(choice: Choice, { built, unbuilt }: Searched): void {
-  const unknown = attempt(() => choose(choice, built, built.flatMap(candidatesOf)));
+  const unknown = attempt(() => choose(choice, built.flatMap(candidatesOf)));
   if (!(unknown instanceof Failure)) return;
   const isToldInFull = (target: Target): boolean => unbuilt.size === 1 || isRendered(target);
   throw new Failure([

@@ -70,7 +70,7 @@ async function locateIn(repository: Repository, choice: Choice): Promise<Located
     : await repository.contentsOf(repository.asOneTarget());
   if (whole instanceof Failure) throw whole;
   // An unknown app has to fail here, while `locateApps` can still turn from the output to the sources.
-  if (whole && repository.options.deployed) choose(choice, [whole], candidatesOf(whole));
+  if (whole && repository.options.deployed) choose(choice, candidatesOf(whole));
   if (whole) return { repository, byStateFile: [{ holders: [whole], choice }], warnings: [] };
 
   // A new state file would get a folder deployed, and an order for many apps says nothing of which should be.
