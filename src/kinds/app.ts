@@ -20,14 +20,8 @@ export interface App extends AppIdentity, Pick<Standing, 'wish' | 'settings' | '
   /** The `status.url` of a manifest that was exported from a cluster. */
   readonly reportedUrl: string | undefined;
   readonly callers: readonly Caller[];
-  readonly caveats: readonly Caveat[];
-}
-
-/** A cost of an app's stop that its rule doesn't show. `stop` and `plan` tell of it. */
-export interface Caveat {
-  readonly code: 'serving-release-deleted' | 'slow-start';
-  /** One sentence, without its full stop. */
-  readonly text: string;
+  /** The costs of its stop that its rule doesn't show, for `stop` and `plan`. Each is a sentence without its full stop. */
+  readonly caveats: readonly string[];
 }
 
 /** An object of the input, or of a HelmRelease's chart, that leads requests or events to an app. */

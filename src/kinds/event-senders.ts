@@ -94,9 +94,8 @@ function wakesApp({ manifest, links }: FollowerDecision): Diagnostic[] {
 function pausedWithoutApp({ kind, manifest, links, state }: FollowerDecision): Diagnostic[] {
   if (!kind.ledger || !isOwnedBy(state, manifest.data) || links.some(isSink)) return [];
   const cause = `${titleOf(manifest)} stays paused, since its sink is no app of the input`;
-  return [
-    warning('paused-without-app', cause, 'Render it with its app, or from its source.', manifest.place),
-  ];
+  const fix = 'Render it with its app, or from its source.';
+  return [warning('paused-without-app', cause, fix, manifest.place)];
 }
 
 function scaledByKeda({ manifest, links }: FollowerDecision): Diagnostic[] {

@@ -6,7 +6,7 @@ import type { TypeMeta } from '../base/kube/object.js';
 import type { Data, DataMap, Path } from '../base/values.js';
 import type { Manifest } from '../manifests/manifest.js';
 import type { AppIdentity, AppKindName, DesiredState, Settings } from '../state/types.js';
-import type { App, Caller, Caveat } from './app.js';
+import type { App, Caller } from './app.js';
 import type { Ledger } from './ledger.js';
 
 export interface Kind {
@@ -50,7 +50,7 @@ export interface AppKind extends Kind {
   /** For a kind that installs a chart, and stops its Services: that chart's folder, if it comes from Git. */
   readonly chartPathOf?: (source: Data) => string | undefined;
   /** `stopped` is what the stop made of `source`. */
-  readonly caveatsOf?: (source: DataMap, stopped: DataMap) => readonly Caveat[];
+  readonly caveatsOf?: (source: DataMap, stopped: DataMap) => readonly string[];
   /** Whether Knative refuses what comes of this wish, unless the cluster allows an initial scale of zero. */
   readonly needsZeroInitialScale?: (wish: Settings) => boolean;
   /** Errors that keep kpark from editing it. They are looked for only if it would. */

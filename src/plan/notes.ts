@@ -93,8 +93,8 @@ const revisions: Noter = (before, after) => {
 
 const caveats: Noter = (before, after) =>
   (after?.app.caveats ?? [])
-    .filter(({ code }) => isDeployed(before) && !before?.app.caveats.some((earlier) => earlier.code === code))
-    .map(({ text }) => warn(text));
+    .filter((text) => isDeployed(before) && !before?.app.caveats.includes(text))
+    .map((text) => warn(text));
 
 const callers: Noter = (before, after) =>
   (after?.app.callers ?? []).map((caller) => {

@@ -98,7 +98,7 @@ function consequencesOfStop(app: App): string[] {
     (caller) => `${caller.kind} "${caller.name}" (${formatPlace(caller.place)}) ${fateOf(caller, app)}.`,
   );
   const scope = installsChart(app) ? ['Only the Knative Services of its chart stop, if it has any.'] : [];
-  return [...scope, ...whoWakes(app), ...app.caveats.map(({ text }) => `${text}.`), ...callers];
+  return [...scope, ...whoWakes(app), ...app.caveats.map((text) => `${text}.`), ...callers];
 }
 
 function whoWakes({ settings, wake, wish }: App): string[] {

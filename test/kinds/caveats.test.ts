@@ -23,16 +23,16 @@ function decided(text, rule) {
 const caveatsOf = (text, rule) => decided(text, rule).apps[0].caveats;
 
 test.each([
-  ['an HPA under revisions.keep', ON_HPA, KEEP, ['serving-release-deleted']],
+  ['an HPA under revisions.keep', ON_HPA, KEEP, ['deletes the release that was serving']],
   ['an HPA that keeps nothing', ON_HPA, {}, []],
   ['an HPA that runs', ON_HPA, { ...KEEP, state: 'running' }, []],
   ["Knative's own autoscaler", service('web'), KEEP, []],
-  ['a seal before a slow rollout', rollingFor('600s'), SEAL, ['slow-start']],
-  ['the older spelling', rollingFor('2m', 'rolloutDuration'), SEAL, ['slow-start']],
+  ['a seal before a slow rollout', rollingFor('600s'), SEAL, ['rollout-duration of 600s']],
+  ['the older spelling', rollingFor('2m', 'rolloutDuration'), SEAL, ['rollout-duration of 2m']],
   ['a seal before the shortest rollout', rollingFor('1s'), SEAL, []],
   ['a slow rollout without a seal', rollingFor('600s'), {}, []],
-])('the caveats of %s', (_, text, rule, codes) => {
-  expect(caveatsOf(text, rule).map(({ code }) => code)).toEqual(codes);
+])('the caveats of %s', (_, text, rule, phrases) => {
+  expect(caveatsOf(text, rule)).toEqual(phrases.map((phrase) => expect.stringContaining(phrase)));
 });
 
 test.each([
@@ -42,10 +42,10 @@ test.each([
   const [caveat] = caveatsOf(text, rule);
   const cwd = folder({ 'app.yaml': text, 'kpark.yaml': stateFile([{ name: 'web', ...rule }]) });
   const { stdout, stderr } = kpark(['stop', 'web'], { cwd });
-  expect(stdout + stderr).toContain(caveat.text);
+  expect(stdout + stderr).toContain(caveat);
 
   const side = (more) => [{ target: '.', decided: decided(text, { ...rule, ...more }) }];
   const notesFrom = (before) => compareTargets(side(before), side({})).flatMap(({ notes }) => notes);
-  expect(notesFrom({ state: 'running' })).toContainEqual({ text: caveat.text, isWarning: true });
+  expect(notesFrom({ state: 'running' })).toContainEqual({ text: caveat, isWarning: true });
   expect(notesFrom({})).toEqual([]);
 });

@@ -59,7 +59,6 @@ export type Code =
   | 'named-template-bound'
   | 'named-template-defaults'
   | 'obsolete-api'
-  | 'obsolete-visibility'
   | 'other-autoscaler'
   | 'release-rolls-back'
   | 'release-stays-stopped'

@@ -34,9 +34,7 @@ export interface ApiCollection<T = LiveObject> {
 /** Read the apps after their belongings, so that no Revision is newer than the Service that it is judged by. */
 export function collectionsIn(scope: Scope): [belongings: ApiCollection[], apps: ApiCollection[]] {
   const parentKinds = PARENT_KINDS.filter(({ name }) => readsParents(scope, name));
-  const parentPods = parentKinds.flatMap(({ name, live: { podLabels } }) =>
-    podLabels ? podsIn(scope, name, podLabels) : [],
-  );
+  const parentPods = parentKinds.flatMap(({ name, live }) => podsIn(scope, name, live.podLabels));
   const hasServices = coversServices(scope);
   // A parent that has pods of its own also runs without Knative.
   const ofKnative = (collections: ApiCollection[]): ApiCollection[] =>

@@ -52,9 +52,7 @@ export function liveObjectsIn(object: DataMap): LiveObject[] {
 }
 
 function readAnyPod(pod: DataMap): (Pod | undefined)[] {
-  const ofParents = PARENT_KINDS.map(
-    ({ name, live }) => live.podLabels && readPod(pod, name, live.podLabels),
-  );
+  const ofParents = PARENT_KINDS.map(({ name, live }) => readPod(pod, name, live.podLabels));
   return [readPod(pod, 'Service', KNATIVE_POD_LABELS), ...ofParents];
 }
 

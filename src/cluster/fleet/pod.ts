@@ -10,7 +10,7 @@ import type { Instant } from '../../state/calendar/time.js';
 import type { AppKindName } from '../../state/types.js';
 import { type Identity, liveIdentityOf } from './identity.js';
 
-export type PodLabels = NonNullable<LiveKind['podLabels']>;
+export type PodLabels = LiveKind['podLabels'];
 
 export const KNATIVE_POD_LABELS: PodLabels = { name: LABEL.service };
 

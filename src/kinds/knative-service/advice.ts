@@ -5,7 +5,6 @@ import {
   ANNOTATION,
   AUTOSCALING_PREFIX,
   CLUSTER_LOCAL,
-  HPA_CLASS,
   KPA_CLASS,
   LABEL,
   SERVING_GROUP,
@@ -38,10 +37,10 @@ import { flowText } from '../../yaml/write.js';
 import type { App } from '../app.js';
 import type { AppDecision, Check } from '../kind.js';
 import { titleOf } from '../links.js';
-import { isObsoleteApi } from './checks.js';
 import { LONGEST_NAME } from './stopped-name.js';
 
 const MOST_UNQUOTED = 20;
+const OBSOLETE_VERSION = /\/v1(?:alpha|beta)1$/;
 const PLACEHOLDER = /\$\{[^}]*?(?::\d+:(\d+))?\}|\$\([^)]*\)/g;
 /** What most often fills a placeholder in a Revision's name. */
 const GIT_SHA_LENGTH = 40;
@@ -51,9 +50,10 @@ const WRITABLE_VOLUMES = ['emptyDir', 'persistentVolumeClaim', 'ephemeral'];
 const isSinkBinding = isType('sources.knative.dev', 'SinkBinding');
 const isService = isType(SERVING_GROUP, 'Service');
 
-/** Where people put the visibility label, or half of it, to no effect. */
+/** Where people put the visibility label, its obsolete name or half of it, to no effect. */
 const MISPLACED_VISIBILITY = [
   label('visibility'),
+  label(LABEL.obsoleteVisibility),
   ...[ANNOTATIONS, [...PATH.templateMetadata, 'labels'], PATH.templateAnnotations].flatMap((map) =>
     [LABEL.visibility, LABEL.obsoleteVisibility].map((key) => [...map, key]),
   ),
@@ -99,13 +99,6 @@ export const ADVICE: readonly Check<AppDecision>[] = [
     );
   },
 
-  function obsoleteVisibility({ manifest: { data, placeOf } }) {
-    const path = label(LABEL.obsoleteVisibility);
-    if (valueAt(data, path) === undefined) return [];
-    const cause = `${LABEL.obsoleteVisibility} is obsolete, and does not make the app private`;
-    return [warning('obsolete-visibility', cause, `Use ${LABEL.visibility}.`, placeOf(path))];
-  },
-
   function misplacedVisibility({ manifest: { placeOf }, source, app }) {
     const path = MISPLACED_VISIBILITY.find((each) => holds(source, each, CLUSTER_LOCAL));
     if (!path || isPrivate(source) || app.wish?.visibility) return [];
@@ -122,7 +115,7 @@ export const ADVICE: readonly Check<AppDecision>[] = [
   },
 
   function obsoleteApi({ manifest }) {
-    if (!isObsoleteApi(manifest) || !valueAt(manifest.data, PATH.template)) return [];
+    if (!OBSOLETE_VERSION.test(manifest.type.apiVersion ?? '')) return [];
     const cause = `${manifest.type.apiVersion} is an obsolete API that Knative no longer serves Services in`;
     return [warning('obsolete-api', cause, `Use ${SERVING_GROUP}/v1.`, manifest.placeOf(['apiVersion']))];
   },
@@ -132,7 +125,7 @@ export const ADVICE: readonly Check<AppDecision>[] = [
     const name = own ?? textAt(autoscaler, [SETTING.podAutoscalerClass]) ?? KPA_CLASS;
     if (app.settings?.state !== 'stopped' || name === KPA_CLASS) return [];
     const which = own ? `the autoscaler ${name}` : `${name}, the input's default autoscaler,`;
-    const cause = `${which} ${name === HPA_CLASS ? 'keeps' : 'may keep'} a pod of "${app.name}" while it is stopped`;
+    const cause = `${which} may keep a pod of "${app.name}" while it is stopped`;
     const fix = `Put "wake: never" in its rule, or give its template the class ${KPA_CLASS}.`;
     return [warning('other-autoscaler', cause, fix, manifest.placeOf(PATH.class))];
   },

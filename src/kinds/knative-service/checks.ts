@@ -22,7 +22,6 @@ import { annotation, nameOf } from '../../base/kube/object.js';
 import { type DataMap, isEmpty, isMap, isPresent, textAt, valueAt } from '../../base/values.js';
 import type { Manifest } from '../../manifests/manifest.js';
 import { readDuration } from '../../state/calendar/time.js';
-import type { Caveat } from '../app.js';
 import type { AppDecision, Check } from '../kind.js';
 import { recordOf } from '../ledger.js';
 import { isOpenStop } from '../open-stop.js';
@@ -44,10 +43,6 @@ export function editObstacles(manifest: Manifest): Diagnostic[] {
       ['a list of targets', [PATH.traffic]],
     ),
   ];
-}
-
-export function isObsoleteApi({ type }: Manifest): boolean {
-  return /\/v1(?:alpha|beta)1$/.test(type.apiVersion ?? '');
 }
 
 export const CHECKS: readonly Check<AppDecision>[] = [
@@ -178,37 +173,28 @@ function* scaleConflicts(service: DataMap, autoscaler: DataMap): Generator<[what
   }
 }
 
-function missingTemplate(manifest: Manifest): Diagnostic[] {
-  const { type, data, placeOf } = manifest;
+function missingTemplate({ data, placeOf }: Manifest): Diagnostic[] {
   if (isMap(valueAt(data, PATH.template))) return [];
-  if (isObsoleteApi(manifest)) {
-    const cause = `Service "${nameOf(data)}" is in ${type.apiVersion}, an obsolete API that Knative no longer serves`;
-    const fix = `Rewrite it for ${SERVING_GROUP}/v1, with a spec.template.`;
-    return [error('no-template', cause, fix, placeOf(['apiVersion']))];
-  }
-  const fix =
-    'Add one. If this file is a kustomize patch, render the folder that has the kustomization.yaml.';
-  return [
-    error('no-template', `Service "${nameOf(data)}" has no spec.template`, fix, placeOf(PATH.template)),
-  ];
+  const cause = `Service "${nameOf(data)}" has no spec.template`;
+  const fix = `Add one, in ${SERVING_GROUP}/v1. If this file is a kustomize patch, render the folder that has the kustomization.yaml.`;
+  return [error('no-template', cause, fix, placeOf(PATH.template))];
 }
 
 /** A rollout of "0s" falls back to the cluster's, so this is the least that a Service can ask for. */
 const SHORTEST_ROLLOUT = 1000;
 
 /** What a stop costs, because of a setting in the Service's own manifest. */
-export function caveatsOf(source: DataMap, stopped: DataMap): Caveat[] {
+export function caveatsOf(source: DataMap, stopped: DataMap): string[] {
   if (!isStopped(stopped)) return [];
-  const caveats: Caveat[] = [];
-  if (usesHpa(source) && numberAt(stopped, [PATH.keepRevisions])) {
-    const text =
-      'An HPA never gives up its last pod, so reconcile deletes the release that was serving, whatever revisions.keep says';
-    caveats.push({ code: 'serving-release-deleted', text });
-  }
+  const caveats: string[] = [];
+  if (usesHpa(source) && numberAt(stopped, [PATH.keepRevisions]))
+    caveats.push(
+      'An HPA never gives up its last pod, so reconcile deletes the release that was serving, whatever revisions.keep says',
+    );
   const duration = SPELLINGS.rolloutDuration.map((key) => textAt(source, annotation(key))).find(isPresent);
-  if (wakeOf(stopped) === 'never' && (readDuration(duration ?? '') ?? 0) > SHORTEST_ROLLOUT) {
-    const text = `After a start, callers go on getting 504 through its rollout-duration of ${duration}, unless you make that "1s"`;
-    caveats.push({ code: 'slow-start', text });
-  }
+  if (wakeOf(stopped) === 'never' && (readDuration(duration ?? '') ?? 0) > SHORTEST_ROLLOUT)
+    caveats.push(
+      `After a start, callers go on getting 504 through its rollout-duration of ${duration}, unless you make that "1s"`,
+    );
   return caveats;
 }

@@ -56,12 +56,6 @@ const FAILURES = new Set([
   'LoRAMountPathCollision',
 ]);
 
-/** By KServe's reason for an invalid spec. */
-const RUNTIME_FAULTS = new Map<string | undefined, string>([
-  ['RuntimeNotRecognized', 'is missing'],
-  ['RuntimeDisabled', 'is disabled'],
-]);
-
 export function liveKindOf(kind: ModelKind, settingsOf: (model: DataMap) => Settings): LiveKind {
   return { ...ON_CLUSTER[kind], factsOf: (model) => factsOf(kind, model, settingsOf(model)) };
 }
@@ -152,11 +146,11 @@ function faultOfSpec(model: DataMap): string | undefined {
   if (transitionStatus !== 'InvalidSpec') return undefined;
   const reason = textAt(lastFailureInfo, ['reason']);
   const runtime = textAt(model, ['spec', 'predictor', 'model', 'runtime']);
-  const fault = RUNTIME_FAULTS.get(reason);
-  if (runtime && fault) return `its ServingRuntime "${runtime}" ${fault}`;
-  return reason === 'NoSupportingRuntime'
-    ? 'no ServingRuntime supports it'
-    : withDetail('its spec is invalid', reason);
+  const isOfRuntime = runtime && reason?.includes('Runtime');
+  return withDetail(
+    isOfRuntime ? `its ServingRuntime "${runtime}" is unusable` : 'its spec is invalid',
+    reason,
+  );
 }
 
 // The failure's message is left out, since it can hold the container's log.

@@ -14,8 +14,8 @@ export interface ParentKind extends AppKind {
 
 export interface LiveKind {
   readonly api: { readonly group: string; readonly version: string; readonly plural: string };
-  /** How its pods name it, if they do. */
-  readonly podLabels?: {
+  /** How its pods name it. */
+  readonly podLabels: {
     /** The label that holds the parent's name. */
     readonly name: string;
     /** What else a pod must have, where other programs use that label too. */
@@ -36,7 +36,7 @@ export interface LiveFacts {
   /** While it runs, it has a pod at all times, only when it is called, or none of its own. */
   readonly hasPods: 'always' | 'on-demand' | 'never';
   /** How many pods its parts keep without requests, together. */
-  readonly warmPods?: number;
+  readonly warmPods: number;
   /** When it last became ready, or ceased to be. */
   readonly since: Instant | undefined;
   readonly url: string | undefined;

@@ -7,6 +7,7 @@ import {
   warning,
 } from '../../base/diagnostics/diagnostic.js';
 import { qualifiedName } from '../../base/kube/object.js';
+import { groupBy } from '../../base/values.js';
 import { isShownUnasked } from '../../kinds/app.js';
 import { findingsOf } from '../../kinds/kind.js';
 import { futureStates } from '../../state/calendar/forecast.js';
@@ -64,12 +65,10 @@ function asFindingAfterTick(finding: Diagnostic): Diagnostic {
 }
 
 function duplicateApps({ apps }: Decided): Diagnostic[] {
-  const firsts = new Map(apps.toReversed().map((app) => [appKey(app), app]));
-  return apps
-    .map((app) => ({ app, first: firsts.get(appKey(app)) ?? app }))
-    .filter(({ app, first }) => app !== first && isShownUnasked(app))
-    .map(({ app, first }) => {
-      const cause = `"${qualifiedName(app)}" is also defined at ${first.place.file}:${first.place.line}`;
+  return [...groupBy(apps, appKey).values()].flatMap(([{ place }, ...repeats]) =>
+    repeats.filter(isShownUnasked).map((app) => {
+      const cause = `"${qualifiedName(app)}" is also defined at ${place.file}:${place.line}`;
       return warning('duplicate-service', cause, 'Remove one, or render them apart.', app.place);
-    });
+    }),
+  );
 }

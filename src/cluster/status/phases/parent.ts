@@ -10,7 +10,7 @@ export function assessParent(live: LiveParent): Assessment {
   const { state, wake } = live.parent.settings;
   if (state !== 'stopped') return whileRunning(live);
   return wake === 'anyone'
-    ? underOpenStop(whileRunning(live), live.pods, live.parent.warmPods ?? 0)
+    ? underOpenStop(whileRunning(live), live.pods, live.parent.warmPods)
     : whileStopped(live);
 }
 
