@@ -1,5 +1,6 @@
 import { attempt, Failure } from '../base/diagnostics/diagnostic.js';
 import { type TypeMeta, typeOf } from '../base/kube/object.js';
+import { memoized } from '../base/memo.js';
 import { type Document, isBlank, locator } from '../yaml/document.js';
 import { type Parsed, parseDocument } from '../yaml/parse/parse.js';
 import { peekType } from '../yaml/parse/peek.js';
@@ -30,7 +31,11 @@ export function classify(document: Document, interest: Interest): Classified | u
   if (!TYPE_FIELD.test(words)) return undefined;
   refuseOldLineBreak(document);
   if (isBlank(text)) return undefined;
-  const wants = memoized((type) => interest.wants(type, words));
+  // An answer may take a search of the whole document, and a List asks for each of its items.
+  const wantsKindOf = memoized((apiVersion?: string) =>
+    memoized((kind?: string) => interest.wants({ apiVersion, kind }, words)),
+  );
+  const wants: Wants = ({ apiVersion, kind }) => wantsKindOf(apiVersion)(kind);
   const peeked = peekType(words);
   const action = findTemplateAction(text);
   if (action === undefined && isComplete(peeked) && !wants(peeked)) return { type: peeked, wants };
@@ -54,15 +59,4 @@ function unescaped(text: string): string {
   return text.replace(ESCAPED_LETTER, (_, code?: string) =>
     code ? String.fromCharCode(Number.parseInt(code, 16)) : '',
   );
-}
-
-// The answer may take a search of the whole document, and a List asks for each of its items.
-function memoized(wants: Wants): Wants {
-  const answers = new Map<string, boolean>();
-  return (type) => {
-    const key = `${type.apiVersion} ${type.kind}`;
-    const answer = answers.get(key) ?? wants(type);
-    answers.set(key, answer);
-    return answer;
-  };
 }
