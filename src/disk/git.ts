@@ -56,13 +56,12 @@ export async function ignoredIn(top: string): Promise<Set<string>> {
   if (!existsSync(gitPath(top, 'objects'))) return new Set();
   // A commit hook has these set for the repository around a submodule.
   const env = { ...process.env, GIT_DIR: undefined, GIT_INDEX_FILE: undefined };
-  const listed = await git(
-    top,
-    ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'],
-    env,
-  );
+  const [listed, tracked] = await Promise.all([
+    git(top, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'], env),
+    git(top, ['ls-files', '-zvs'], env),
+  ]);
   const ignored = new Set(listed.split('\0').flatMap((entry) => (entry ? resolve(top, entry) : [])));
-  for (const [, hash, name = ''] of (await git(top, ['ls-files', '-zvs'], env)).matchAll(OVERLOOKED)) {
+  for (const [, hash, name = ''] of tracked.matchAll(OVERLOOKED)) {
     const file = resolve(top, name);
     if (isFile(file) && (await git(top, ['hash-object', file], env)).trim() !== hash) ignored.add(file);
   }

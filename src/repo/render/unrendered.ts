@@ -102,7 +102,7 @@ export class UnrenderedSources {
     return isExcluded()(path) || stateFiles.some((file) => readings.excludedBy(file)(path));
   }
 
-  /** `kind` has its group. A patch names an object, but is no manifest of it. */
+  /** `kind` has its group. */
   private readonly filesOfKind = memoized((kind: string): Unrendered[] =>
     this.files()
       .filter((path) => roughText(path).includes(kind.split('.')[0] ?? ''))
@@ -118,6 +118,7 @@ export class UnrenderedSources {
   private readonly files = once((): string[] => {
     const folders = [...this.repository.tree().folders.values()];
     const references = folders.flatMap(({ kustomization }) => kustomization?.references ?? []);
+    // A patch names an object, but is no manifest of it.
     const patches = new Set(references.map(({ path }) => path));
     for (const { field, path } of references) if (!PATCH_FIELD.test(field)) patches.delete(path);
     return folders
