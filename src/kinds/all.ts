@@ -6,7 +6,7 @@ import { FRONTS } from './fronts.js';
 import { HELM_RELEASE } from './helm-release/kind.js';
 import type { AppKind, FollowerKind } from './kind.js';
 import { KNATIVE_SERVICE } from './knative-service/kind.js';
-import { KSERVE_SETTINGS } from './kserve/checks.js';
+import { SIGNS_OF_MODE } from './kserve/checks.js';
 import { KSERVE_KINDS } from './kserve/kind.js';
 
 export const ALL_APP_KINDS: readonly AppKind[] = [KNATIVE_SERVICE, ...KSERVE_KINDS, HELM_RELEASE];
@@ -19,7 +19,7 @@ export const ALL_FOLLOWER_KINDS: readonly FollowerKind[] = [
   ...AUTOSCALER_SETTINGS,
   ...EVENT_SENDERS,
   ...FRONTS,
-  KSERVE_SETTINGS,
+  ...SIGNS_OF_MODE,
 ];
 
 export function appKindNamed(name: AppKindName): AppKind {

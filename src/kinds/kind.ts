@@ -15,6 +15,8 @@ export interface Kind {
   readonly mention: string;
   /** The only `metadata.name` that counts, if there is just one. */
   readonly onlyNamed?: string;
+  /** Text without which an object of its type is of no interest, and stays unread. */
+  readonly onlyWith?: string;
 }
 
 export type Check<Subject> = (subject: Subject) => readonly Diagnostic[];

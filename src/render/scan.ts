@@ -55,7 +55,7 @@ export function scan(inputs: readonly TextFile[], charts: Charts = {}): Inventor
 /** Tells the kinds that a document could hold, going by its type and its text. */
 export function mayHold(type: TypeMeta, text: string): (kind: Kind) => boolean {
   if (isListType(type)) return ({ mention }) => text.includes(mention);
-  return ({ covers, onlyNamed = '' }) => covers(type) && text.includes(onlyNamed);
+  return ({ covers, onlyNamed = '', onlyWith = onlyNamed }) => covers(type) && text.includes(onlyWith);
 }
 
 export function sortInto<K extends Kind>(kinds: readonly K[], manifests: readonly Manifest[]): Found<K>[] {

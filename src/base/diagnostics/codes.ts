@@ -58,6 +58,7 @@ export type Code =
   | 'misplaced-visibility'
   | 'named-template-bound'
   | 'named-template-defaults'
+  | 'near-miss'
   | 'obsolete-api'
   | 'other-autoscaler'
   | 'release-rolls-back'

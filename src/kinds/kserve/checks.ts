@@ -1,12 +1,22 @@
 // What keeps a model's stop from holding. `render` refuses a manifest that has such an obstacle, and `status`
 // reports a live model.
 
-import { error, warning } from '../../base/diagnostics/diagnostic.js';
+import { type Diagnostic, error, warning } from '../../base/diagnostics/diagnostic.js';
 import { ANNOTATION, HPA_CLASS } from '../../base/knative/names.js';
-import { annotation, isType, nameOf } from '../../base/kube/object.js';
-import { type DataMap, type KeyPath, textAt, valueAt, withValue } from '../../base/values.js';
+import {
+  annotation,
+  isType,
+  label,
+  mayShareNamespace,
+  nameOf,
+  namespaceOf,
+  type TypeMeta,
+} from '../../base/kube/object.js';
+import { type DataMap, holds, type KeyPath, listAt, textAt, valueAt, withValue } from '../../base/values.js';
+import type { Manifest } from '../../manifests/manifest.js';
 import type { Settings } from '../../state/types.js';
 import type { AppDecision, Check, FollowerKind, WakeObstacle } from '../kind.js';
+import { titleOf } from '../links.js';
 import { isOpenStop } from '../open-stop.js';
 import {
   AUTOSCALER_CLASS,
@@ -32,14 +42,22 @@ interface Obstacle {
 const NO_UPDATES = annotation(`${KSERVE_GROUP}/disable-auto-update`);
 const REMOVE_IT = 'Remove this annotation.';
 const KSERVE_CONFIG = 'inferenceservice-config';
+const MULTI_MODEL = 'multiModel';
+const MESH_LABEL = 'modelmesh-enabled';
+
 const NAMES_MODE = /"defaultDeploymentMode"\s*:\s*"(\w+)"/;
 
-/** A model that names no mode gets the cluster's default, which a render sees only in this ConfigMap. */
-export const KSERVE_SETTINGS: FollowerKind = {
-  covers: isType('', 'ConfigMap'),
-  mention: KSERVE_CONFIG,
-  onlyNamed: KSERVE_CONFIG,
-};
+const isConfigMap = isType('', 'ConfigMap');
+const isNamespace = isType('', 'Namespace');
+const isRuntime = (type: TypeMeta): boolean =>
+  ['ServingRuntime', 'ClusterServingRuntime'].some((kind) => isType(KSERVE_GROUP, kind)(type));
+
+/** A model that names no mode gets the cluster's default, which a render can't see. These objects may tell it. */
+export const SIGNS_OF_MODE: readonly FollowerKind[] = [
+  { covers: isConfigMap, mention: KSERVE_CONFIG, onlyNamed: KSERVE_CONFIG },
+  { covers: isRuntime, mention: MULTI_MODEL, onlyWith: MULTI_MODEL },
+  { covers: isNamespace, mention: MESH_LABEL, onlyWith: MESH_LABEL },
+];
 
 export function checksOf(kind: ModelKind): Check<AppDecision>[] {
   return [
@@ -67,6 +85,8 @@ export function checksOf(kind: ModelKind): Check<AppDecision>[] {
             : error('canary-promoted', isPromoted, fix, manifest.placeOf(path)),
         );
     },
+
+    ...(kind === 'InferenceService' ? [mayBeOnModelMesh] : []),
   ];
 }
 
@@ -112,9 +132,37 @@ export function whyNoWake(kind: ModelKind, model: DataMap): WakeObstacle | undef
 
 /** The source as KServe takes it, where the input has KServe's own settings. */
 export function withDefaultMode({ source, followers }: AppDecision): DataMap {
-  const config = followers.find(
-    ({ type, data }) => KSERVE_SETTINGS.covers(type) && nameOf(data) === KSERVE_CONFIG,
-  );
+  const config = followers.find(({ type, data }) => isConfigMap(type) && nameOf(data) === KSERVE_CONFIG);
   const mode = NAMES_MODE.exec(textAt(config?.data, ['data', 'deploy']) ?? '');
   return modeOf(source) ? source : withValue(source, MODE, mode?.[1]);
+}
+
+// Only a warning: in another mode KServe runs such a runtime itself, and its stop holds.
+function mayBeOnModelMesh({ source, app, followers }: AppDecision): Diagnostic[] {
+  // ModelMesh runs no container of the user's own.
+  const isElsewhere = modeOf(source) ?? valueAt(source, ['spec', 'predictor', 'containers']);
+  if (app.settings?.state !== 'stopped' || isElsewhere) return [];
+  const sign = followers.find((follower) => hintsAtMesh(follower, source, app.namespace));
+  if (!sign) return [];
+  const cause = `${titleOf(sign)} suggests that "${app.name}" runs under ModelMesh, where KServe ignores a stop`;
+  const fix = `If it does, leave it out of the rule. If not, name its mode in the annotation ${MODE.at(-1)}.`;
+  return [warning('stop-ignored', cause, fix, app.place)];
+}
+
+function hintsAtMesh({ type, data }: Manifest, model: DataMap, namespace: string | undefined): boolean {
+  if (isNamespace(type))
+    return holds(data, label(MESH_LABEL), 'true') && mayShareNamespace(nameOf(data), namespace);
+  const isShared = isRuntime(type) && valueAt(data, ['spec', MULTI_MODEL]) === true;
+  return isShared && mayShareNamespace(namespaceOf(data), namespace) && couldServe(data, model);
+}
+
+function couldServe(runtime: DataMap, model: DataMap): boolean {
+  const spec = valueAt(model, ['spec', 'predictor', 'model']);
+  const named = textAt(spec, ['runtime']);
+  if (named !== undefined) return named === nameOf(runtime);
+  const format = textAt(spec, ['modelFormat', 'name']);
+  // An older form has the format as the predictor's key.
+  return listAt(runtime, ['spec', 'supportedModelFormats'])
+    .map((each) => textAt(each, ['name']) ?? '')
+    .some((name) => name === format || valueAt(model, ['spec', 'predictor', name]) !== undefined);
 }

@@ -107,3 +107,52 @@ test.each([
   };
   expect(validate(stream(model(spec), sender(host)), { wake: 'never' })).toEqual(expected);
 });
+
+describe('a sign of ModelMesh', () => {
+  const runtime = ({ kind = 'ServingRuntime', multiModel = true, ...metadata } = {}) =>
+    stringify({
+      apiVersion: `${KSERVE}/v1alpha1`,
+      kind,
+      metadata: { name: 'shared', ...metadata },
+      spec: { multiModel, supportedModelFormats: [{ name: 'onnx' }] },
+    });
+  const namespace = (name, value) =>
+    stringify({
+      apiVersion: 'v1',
+      kind: 'Namespace',
+      metadata: { name, labels: { 'modelmesh-enabled': value } },
+    });
+  const ofFormat = (name) => model({ predictor: { model: { modelFormat: { name } } } });
+
+  test.each([
+    ['its runtime', model(), runtime({ namespace: 'shop' })],
+    ["the cluster's runtime", model(), runtime({ kind: 'ClusterServingRuntime' })],
+    ['a runtime for its format', ofFormat('onnx'), runtime()],
+    ['a runtime for its older form', model({ predictor: { onnx: {} } }), runtime()],
+    ['its Namespace', model(), namespace('shop', 'true')],
+  ])('is %s', (_, text, other) => {
+    const result = under(stream(text, other));
+    expect(findings(result)).toEqual(['warning stop-ignored']);
+    expect(result.text.endsWith(other)).toBe(true);
+    expect(under(stream(text, other), { state: 'running' }).codes).toEqual([]);
+  });
+
+  test.each([
+    ['a runtime for one model', model(), runtime({ multiModel: false })],
+    ['another runtime', model(), runtime({ name: 'other' })],
+    ['a runtime that comes twice', model(), stream(runtime({ name: 'other' }), runtime({ name: 'other' }))],
+    ['a runtime in another namespace', model(), runtime({ namespace: 'other' })],
+    ['a runtime for another format', ofFormat('sklearn'), runtime()],
+    ["a runtime that can't be read", model(), `${runtime()}  note: "open\n`],
+    ['another Namespace', model(), namespace('other', 'true')],
+    ['a Namespace that opts out', model(), namespace('shop', 'false')],
+    ['anything, once the model names its mode', model(undefined, { [MODE]: 'Standard' }), runtime()],
+    [
+      'anything, for a container of its own',
+      model({ predictor: { containers: [] } }),
+      namespace('shop', 'true'),
+    ],
+  ])('is not %s', (_, text, other) => {
+    expect(under(stream(text, other)).codes).toEqual([]);
+  });
+});

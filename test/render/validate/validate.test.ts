@@ -37,6 +37,7 @@ describe('fixtures/validate', () => {
     'flux-long-name': [['web.yaml:7 stopped-name-too-long', 'web.yaml:10 named-template-defaults']],
     'kserve-selector': [['kpark.yaml:8 kind-left-running'], { kind: 'Service' }],
     'max-scale-limit': [['kpark.yaml:8 bad-scale'], { scale: { max: 8 } }],
+    'selector-typo': [['kpark.yaml:8 near-miss'], { selector: 'env=preview' }],
     'two-schedules': [['kpark.yaml:11 hidden-schedule'], { reason: 'Saturdays only' }],
     'virtualservice-front': [['vs.yaml:1 domain-mapping'], { domainMappings: 'keep' }],
   };
@@ -82,6 +83,19 @@ test.each([
   expect(
     codesOf(stream(service('web'), settings(data)), [{ name: 'web', state: 'stopped', ...rule }]),
   ).toEqual(expected);
+});
+
+test.each([
+  [{ selector: 'enviroment=preview' }, ['near-miss']],
+  [{ selector: 'environment in (staging, previw)' }, ['near-miss']],
+  [{ name: 'chekout-*' }, ['near-miss']],
+  [{ name: '*', namespace: 'previws' }, ['near-miss']],
+  [{ selector: 'environment=production' }, []],
+  [{ name: 'checkout-13*' }, []],
+])('the pattern %j: %j', (rule, expected) => {
+  const text = service('checkout-12', { namespace: 'previews', labels: { environment: 'preview' } });
+  expect(codesOf(text, [{ ...rule, state: 'stopped' }])).toEqual(expected);
+  expect(codesOf(text, [{ ...rule, state: 'stopped' }], { unmatched: 'ignore' })).toEqual([]);
 });
 
 test.each([
