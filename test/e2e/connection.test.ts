@@ -96,7 +96,7 @@ describe('the kubeconfig', () => {
     ['broken YAML', `users:\n- user: {token: ${SECRET}\n bad: [`, [], /config:\d+: error\[bad-kubeconfig\]/],
     ['no content', '', [], /bad-kubeconfig/],
     ['no current context', 'contexts: []', [], /no current context/],
-    ['an unknown context', config('https://kpark.invalid'), ['--context', 'tset'], /Did you mean "test"/],
+    ['an unknown context', config('https://kpark.invalid'), ['--context', 'tset'], /no context "tset"/],
     [
       'a proxy that is no URL',
       config('https://kpark.invalid', { proxy: `u:${SECRET}@proxy.invalid` }),

@@ -7,7 +7,6 @@ import { stateFile } from '../support/manifests.js';
 import { startApiServer } from './support/api-server.js';
 import { createNamespace } from './support/apps.js';
 import { listen } from './support/forward-proxies.js';
-import { defineKnativeServing } from './support/operator.js';
 
 const server = await startApiServer();
 afterAll(server.stop);
@@ -35,25 +34,6 @@ test("Knative's settings are read, and each finding has a fix", async () => {
   await cluster.patch(autoscaler, { data: { 'allow-zero-initial-scale': 'true' } });
   const after = await check();
   expect([after.status, after.findings]).toEqual([0, { 'rollout-duration': 'warning' }]);
-});
-
-test('a flag that the operator has yet to pass on is put down to the operator', async () => {
-  await defineKnativeServing(server);
-  const cluster = await createNamespace(server);
-  await cluster.create({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'config-autoscaler' } });
-  await server.request(
-    'POST',
-    `/apis/operator.knative.dev/v1beta1/namespaces/${cluster.namespace}/knativeservings`,
-    {
-      apiVersion: 'operator.knative.dev/v1beta1',
-      kind: 'KnativeServing',
-      metadata: { name: 'prod' },
-      spec: { config: { autoscaler: { 'allow-zero-initial-scale': 'true' } } },
-    },
-  );
-  const { status, stdout } = await doctor(cluster, '--knative-namespace', cluster.namespace);
-  expect([status, stdout]).toEqual([1, expect.stringContaining(`KnativeServing ${cluster.namespace}/prod`)]);
-  expect(stdout).not.toContain('kpark setup');
 });
 
 test('a restricted account learns which verbs it lacks', async () => {
@@ -114,18 +94,13 @@ describe('the seal', () => {
       'warning',
       /not with "wake: never".*no way/,
     ],
-    [
-      'a private app',
-      '!has(object.metadata.labels)',
-      'failed',
-      /every stop is refused, sealed or not: .*no way/,
-    ],
+    ['a private app', '!has(object.metadata.labels)', 'failed', /a stop is refused, sealed or not: .*no way/],
     ['any Service', 'false', 'unknown', /even a running test Service.*no way/],
     [
       'an initial scale of zero',
       `${annotation('initial-scale')} != optional.of('0')`,
       'failed',
-      /allow-zero-initial-scale is off/,
+      /a stop is refused, sealed or not: .*initial-scale=0 not allowed/,
       'autoscaling.knative.dev/initial-scale=0 not allowed by cluster',
     ],
   ])(

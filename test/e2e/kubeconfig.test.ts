@@ -177,9 +177,9 @@ describe("the server's certificate", () => {
     expect([worked, stderr]).toEqual([false, expect.stringContaining('NODE_EXTRA_CA_CERTS')]);
 
     const system = { SSL_CERT_FILE: root.file };
-    const advised = stderr.match(/NODE_OPTIONS=([\w-]+)/)?.[1];
-    expect(advised === undefined).toBe(isExecutable || 'getCACertificates' in tls);
-    expect((await both(kubeconfig, { ...system, NODE_OPTIONS: advised })).worked).toBe(true);
+    const readsSystemRoots = isExecutable || 'getCACertificates' in tls;
+    const env = readsSystemRoots ? system : { ...system, NODE_OPTIONS: '--use-openssl-ca' };
+    expect((await both(kubeconfig, env)).worked).toBe(true);
     expect((await both(kubeconfig, { ...system, NODE_EXTRA_CA_CERTS: root.file })).worked).toBe(true);
   });
 });

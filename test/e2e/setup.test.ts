@@ -130,7 +130,9 @@ test('nothing is created, and Knative may be in another namespace', async () => 
 
 test('an account without the right is told which it needs', async () => {
   const kubeconfig = await (await createNamespace(server)).accountWith({ pods: ['list'] });
-  expect(setup('--kubeconfig', kubeconfig)).toEqual(failure(/forbidden.*\n.*get and patch ConfigMap/));
+  expect(setup('--kubeconfig', kubeconfig)).toEqual(
+    failure(/forbidden.*cannot get resource "configmaps".*\n.*has that right/),
+  );
 });
 
 describe('under the Knative Operator', () => {
@@ -212,7 +214,9 @@ describe('under the Knative Operator', () => {
     ]);
 
     installServing({}, { name: 'second' });
-    expect(setup('--knative-namespace', 'knative-serving')).toEqual(failure(/over each other/));
+    expect(setup('--knative-namespace', 'knative-serving')).toEqual(
+      failure(/several-installations.*prod, knative-serving\/second/),
+    );
   });
 
   test('one that installs Knative on another cluster is passed over', async () => {
@@ -225,6 +229,8 @@ describe('under the Knative Operator', () => {
 
   test("an account that can't look for one doesn't guess", async () => {
     const kubeconfig = await (await createNamespace(server)).accountWith({ pods: ['list'] });
-    expect(setup('--kubeconfig', kubeconfig)).toEqual(failure(/forbidden.*\n.*may list KnativeServings/));
+    expect(setup('--kubeconfig', kubeconfig)).toEqual(
+      failure(/forbidden.*cannot list resource "knativeservings".*\n.*--knative-namespace/),
+    );
   });
 });

@@ -18,8 +18,8 @@ export function addClusterCommands(program: Command): void {
     .addOption(listOption('--phase <phases>', 'show only the apps in these phases', PHASES))
     .addOption(waitOption('wait until each app is running or stopped'))
     .addOption(watchOption('print the current state, then each change'))
-    .addOption(pagingOption('--limit <count>', 'show at most this many apps'))
-    .addOption(pagingOption('--continue <token>', 'go on from the end of the previous page'))
+    .option('--limit <count>', 'show at most this many apps')
+    .option('--continue <token>', 'go on from the end of the previous page')
     .examples(
       'kpark status -A',
       'kpark status -R --path clusters/staging',
@@ -105,16 +105,10 @@ function appsCommand(program: Command, name: string, output?: Option): Command {
 }
 
 function waitOption(description: string): Option {
-  return new Option('--wait', `${description} (for 5m, unless --timeout is given)`).conflicts([
-    'from',
-    'watch',
-  ]);
+  const option = new Option('--wait', `${description} (for 5m, unless --timeout is given)`);
+  return option.conflicts(['from', 'limit', 'continue', 'watch']);
 }
 
 function watchOption(description: string): Option {
-  return new Option('-w, --watch', description).conflicts('from');
-}
-
-function pagingOption(flags: string, description: string): Option {
-  return new Option(flags, description).conflicts(['wait', 'watch']);
+  return new Option('-w, --watch', description).conflicts(['from', 'limit', 'continue']);
 }

@@ -1,5 +1,6 @@
 import { fail, isError } from '../../base/diagnostics/diagnostic.js';
 import { CONFIG_AUTOSCALER, readFlag, SERVING_NAMESPACE, SETTING } from '../../base/knative/names.js';
+import { HTTP, onStatus } from '../../cluster/api/transport/errors.js';
 import {
   awaitOperator,
   findFlagHolder,
@@ -17,7 +18,10 @@ export interface SetupOptions extends ClusterFlags {
 export async function setUpAutoscaler(options: SetupOptions): Promise<number> {
   const { apply, knativeNamespace, ...cluster } = options;
   const namespace = knativeNamespace === undefined ? undefined : checkName('namespace', knativeNamespace);
-  if (apply) return applyFlag(namespace, cluster);
+  // The usual fix for a refusal points to `doctor`, which doesn't check an administrator's rights.
+  const fix = 'Run this as someone who has that right. With --knative-namespace, it is needed only there.';
+  const ifForbidden = onStatus([HTTP.forbidden], ({ message }) => fail('forbidden', message, fix));
+  if (apply) return applyFlag(namespace, cluster).catch(ifForbidden);
   if (Object.keys(cluster).length > 0)
     fail('bad-usage', 'without --apply, this command reaches no cluster', 'Add --apply.');
   printPatchCommand(namespace ?? SERVING_NAMESPACE);

@@ -133,10 +133,8 @@ async function watch(client: Client, question: Question, { output, phase }: Stat
 function pagingOf(names: readonly string[], options: StatusOptions): Paging | undefined {
   const { limit, continue: token } = options;
   if (limit === undefined && !token) return undefined;
-  if (names.length > 0)
-    fail('bad-usage', "named apps can't be paged", 'Leave out the names, or --limit and --continue.');
-  if (options.kind?.some((kind) => kind !== 'Service'))
-    fail('bad-usage', 'only Knative Services can be paged', 'Leave out --kind, or --limit and --continue.');
+  if (names.length > 0 || options.kind?.some((kind) => kind !== 'Service'))
+    fail('bad-usage', 'only a list of Knative Services can be paged', 'Leave out the names and --kind.');
   if (limit !== undefined && !/^[1-9]\d{0,8}$/.test(limit))
     fail('bad-usage', `--limit "${limit}" isn't a count`, 'Give a whole number of 1 or more.');
   return { limit: Number(limit) || undefined, continue: token || undefined };

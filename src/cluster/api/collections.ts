@@ -3,7 +3,7 @@
 import { LABEL } from '../../base/knative/names.js';
 import type { DataMap } from '../../base/values.js';
 import { PARENT_KINDS } from '../../kinds/all.js';
-import { HELM_RELEASE_API, HELM_RELEASE_KIND, readHelmRelease } from '../../kinds/helm-release/live.js';
+import { HELM_RELEASE_API, readHelmRelease } from '../../kinds/helm-release/live.js';
 import type { ParentKind } from '../../kinds/live/facts.js';
 import type { AppKindName } from '../../state/types.js';
 import type { OptionalKind } from '../fleet/fleet.js';
@@ -12,14 +12,13 @@ import { KNATIVE_POD_LABELS, type PodLabels, readPod } from '../fleet/pod.js';
 import { readRevision } from '../fleet/revision.js';
 import { coversKind, coversServices, readsParents, type Scope } from '../fleet/scope.js';
 import { readService } from '../fleet/service.js';
-import { type API, type KindApi, pathOf } from './paths.js';
+import { type KindApi, pathOf } from './paths.js';
 import type { ApiRequest } from './transport/connection.js';
 
 /** More names than this would make too long a URL, so the lists are narrowed after reading. */
 const MOST_NAMES = 100;
 
 export interface ApiCollection<T = LiveObject> {
-  readonly kind: keyof typeof API | AppKindName;
   readonly request: ApiRequest;
   /** Undefined for an object that has no bearing on any app. */
   readonly read: (object: DataMap) => T | undefined;
@@ -46,17 +45,16 @@ export function collectionsIn(scope: Scope): [belongings: ApiCollection[], apps:
 }
 
 export function servicesIn(scope: Scope): ApiCollection {
-  return { kind: 'Service', request: appsRequest('Service', scope), read: readService };
+  return { request: appsRequest('Service', scope), read: readService };
 }
 
 /** All that belongs to the scope's Knative Services. */
 export function belongingsIn(scope: Scope): ApiCollection[] {
   const query = { labelSelector: labelledWithApp(LABEL.service, scope) };
   return [
-    { kind: 'Revision', request: { path: pathOf('Revision', scope.namespace), query }, read: readRevision },
+    { request: { path: pathOf('Revision', scope.namespace), query }, read: readRevision },
     podsIn(scope, 'Service', KNATIVE_POD_LABELS),
     {
-      kind: 'DomainMapping',
       request: { path: pathOf('DomainMapping', scope.namespace) },
       read: readDomainMapping,
       optionalAs: 'DomainMapping',
@@ -74,7 +72,6 @@ function helmReleasesFor({ namespace, withHelmReleases }: Scope): ApiCollection[
     query: { fieldSelector: `metadata.namespace!=${namespace}` },
   };
   return (namespace === undefined ? [here] : [here, elsewhere]).map((request) => ({
-    kind: HELM_RELEASE_KIND,
     request,
     read: readHelmRelease,
     mayBeForbidden: true,
@@ -84,7 +81,6 @@ function helmReleasesFor({ namespace, withHelmReleases }: Scope): ApiCollection[
 
 function parentsIn(scope: Scope, kind: ParentKind): ApiCollection {
   return {
-    kind: kind.name,
     request: appsRequest(kind.live.api, scope),
     read: (object) => readParent(object, kind),
     optionalAs: coversKind(scope, kind.name) ? kind.name : undefined,
@@ -97,7 +93,7 @@ function podsIn(scope: Scope, ownerKind: AppKindName, labels: PodLabels): ApiCol
   const others = Object.entries(labels.also ?? {}).map((pair) => pair.join('='));
   const labelSelector = [labelledWithApp(labels.name, scope), ...others].join(',');
   const request = { path: pathOf('Pod', scope.namespace), query: { labelSelector } };
-  return { kind: 'Pod', request, read: (pod) => readPod(pod, ownerKind, labels), optionalAs: 'Pod' };
+  return { request, read: (pod) => readPod(pod, ownerKind, labels), optionalAs: 'Pod' };
 }
 
 function appsRequest(kind: 'Service' | KindApi, { namespace, names, selector }: Scope): ApiRequest {

@@ -98,10 +98,14 @@ export async function isServed(client: Client, ...kinds: [KindApi, ...KindApi[]]
   return kinds.every(({ plural }) => served.includes(plural));
 }
 
-export function readPage<T>({ kind, read }: ApiCollection<T>, list: DataMap): Page<T> {
+export function readPage<T>({ request, read }: ApiCollection<T>, list: DataMap): Page<T> {
   // Taken as an empty list, this would make every stopped app look free of pods.
   if (list.items !== null && !isList(list.items)) {
-    fail('request-failed', `the answer isn't a list of ${kind}s`, "Check the context's server address.");
+    fail(
+      'request-failed',
+      `the answer to ${request.path} isn't a list`,
+      "Check the context's server address.",
+    );
   }
   return {
     objects: (list.items ?? []).filter(isMap).map(read).filter(isPresent),

@@ -10,11 +10,11 @@ import {
   SETTING,
   SPELLINGS,
 } from '../../base/knative/names.js';
+import { nameOf } from '../../base/kube/object.js';
 import { type DataMap, mapAt, textAt } from '../../base/values.js';
 import { overdueTicks } from '../../state/calendar/due.js';
 import type { Instant } from '../../state/calendar/time.js';
 import type { DesiredState } from '../../state/types.js';
-import { hasFlagOn, installsHere, operatorLag } from './operator.js';
 
 /** One of `doctor`'s findings. */
 export interface DoctorCheck {
@@ -29,43 +29,31 @@ export type CheckResult = Omit<DoctorCheck, 'name'>;
 /** A ConfigMap's `data`, or why it couldn't be read. */
 export type ConfigReading = { readonly data: DataMap } | Pick<DoctorCheck, 'message' | 'fix'>;
 
-const SET_THE_FLAG =
-  'Run "kpark setup autoscaler --apply", or set the key in the source that installs Knative.';
-
-type ConfigMapName = typeof CONFIG_AUTOSCALER | typeof CONFIG_NETWORK;
 type Judge = (value: string | undefined, settings: DataMap) => CheckResult;
 
 /** Whether Knative's cluster-wide settings let a stop be admitted, and hold. */
-export function checkSettings(
-  configMaps: Readonly<Record<ConfigMapName, ConfigReading>>,
-  installation?: DataMap,
-): DoctorCheck[] {
-  const check = (configMap: ConfigMapName, name: string, judge: Judge): DoctorCheck => {
-    const settings = configMaps[configMap];
+export function checkSettings(autoscaler: ConfigReading, network: ConfigReading): DoctorCheck[] {
+  const check = (settings: ConfigReading, name: string, judge: Judge): DoctorCheck => {
     if (!('data' in settings)) return { name, result: 'unknown', ...settings };
     return { name, ...judge(textAt(settings.data, [name]), settings.data) };
   };
   return [
-    check(CONFIG_AUTOSCALER, SETTING.allowZeroInitialScale, (value) => zeroInitialScale(value, installation)),
-    check(CONFIG_AUTOSCALER, SETTING.enableScaleToZero, scaleToZero),
-    check(CONFIG_AUTOSCALER, SETTING.podAutoscalerClass, autoscalerClass),
-    check(CONFIG_NETWORK, SETTING.rolloutDuration, rolloutDuration),
+    check(autoscaler, SETTING.allowZeroInitialScale, zeroInitialScale),
+    check(autoscaler, SETTING.enableScaleToZero, scaleToZero),
+    check(autoscaler, SETTING.podAutoscalerClass, autoscalerClass),
+    check(network, SETTING.rolloutDuration, rolloutDuration),
   ];
 }
 
 export function checkSavedSettings(objects: readonly DataMap[], namespace: string): DoctorCheck[] {
   const local = objects.filter((object) => textAt(object, ['metadata', 'namespace']) === namespace);
-  const configMaps = local.filter(({ kind }) => kind === 'ConfigMap');
   const settingsOf = (name: string): ConfigReading => {
-    const configMap = configMaps.find((object) => textAt(object, ['metadata', 'name']) === name);
+    const configMap = local.find((object) => object.kind === 'ConfigMap' && nameOf(object) === name);
     if (configMap) return { data: mapAt(configMap, ['data']) };
     const fix = `Save it with "kubectl get configmaps -n ${namespace} -o json".`;
     return { message: `the list has no ConfigMap ${namespace}/${name}`, fix };
   };
-  return checkSettings(
-    { [CONFIG_AUTOSCALER]: settingsOf(CONFIG_AUTOSCALER), [CONFIG_NETWORK]: settingsOf(CONFIG_NETWORK) },
-    local.filter(({ kind }) => kind === 'KnativeServing').find(installsHere),
-  );
+  return checkSettings(settingsOf(CONFIG_AUTOSCALER), settingsOf(CONFIG_NETWORK));
 }
 
 export function checkTicks(state: DesiredState, now: Instant): DoctorCheck[] {
@@ -79,18 +67,12 @@ export function checkTicks(state: DesiredState, now: Instant): DoctorCheck[] {
   }));
 }
 
-/** What to do about a flag that is off. `installation` is the cluster's KnativeServing, if it has one. */
-export function flagFix(installation: DataMap | undefined): string {
-  return installation && hasFlagOn(installation) ? operatorLag(installation).fix : SET_THE_FLAG;
-}
-
-function zeroInitialScale(value = 'false', installation?: DataMap): CheckResult {
+function zeroInitialScale(value = 'false'): CheckResult {
   if (readFlag(value)) return { result: 'ok', message: 'on' };
-  const lag = installation && hasFlagOn(installation) ? `: ${operatorLag(installation).message}` : '';
   return {
     result: 'failed',
-    message: `off, so Knative refuses every stop but one with wake: anyone${lag}`,
-    fix: flagFix(installation),
+    message: 'off, so Knative refuses every stop but one with wake: anyone',
+    fix: 'Run "kpark setup autoscaler --apply", or set the key in the source that installs Knative.',
   };
 }
 

@@ -43,8 +43,6 @@ export interface Service extends Identity {
   /** The KServe resource that made it, as `KIND NAME`. */
   readonly kserveOwner: string | undefined;
   readonly observed: boolean;
-  /** False for a manifest, or a saved list that some tool has rewritten. The API always gives numbers. */
-  readonly hasGenerations: boolean;
   readonly ready: Condition;
   readonly scaled: Condition;
   readonly latestCreated: string | undefined;
@@ -59,8 +57,6 @@ export interface Service extends Identity {
 export function readService(object: DataMap): Service {
   const identity = liveIdentityOf(object);
   const generation = valueAt(object, ['metadata', 'generation']);
-  const observedGeneration = valueAt(object, ['status', 'observedGeneration']) ?? -1;
-  const hasGenerations = typeof generation === 'number' && typeof observedGeneration === 'number';
   const kserveOwner = kserveOwnerOf(object);
   // KServe copies its resource's labels and annotations here, so they say nothing of this Service.
   const own = kserveOwner ? {} : object;
@@ -86,8 +82,8 @@ export function readService(object: DataMap): Service {
     stoppedWith: textAt(object, templateAnnotation(ANNOTATION.stoppedWith)),
     helmRelease: helmReleaseNamedOn(own),
     kserveOwner,
-    observed: hasGenerations && generation === observedGeneration,
-    hasGenerations,
+    observed:
+      typeof generation === 'number' && generation === valueAt(object, ['status', 'observedGeneration']),
     ready: conditionOf(object, 'Ready'),
     scaled: conditionOf(object, 'ScaleTargetScaled'),
     latestCreated: textAt(object, ['status', 'latestCreatedRevisionName']),
@@ -104,11 +100,6 @@ export function readService(object: DataMap): Service {
 export function whyUnsettled(service: Service): Cause | undefined {
   const { latestCreated, latestReady, templateName, ready } = service;
   if (service.terminating) return { reason: 'being-deleted', message: 'the Service is being deleted' };
-  if (!service.hasGenerations) {
-    const message =
-      "its generation or observedGeneration isn't a number, so nothing shows what Knative has seen";
-    return { reason: 'not-observed', message };
-  }
   // Until then, the status describes the previous spec.
   if (!service.observed) return { reason: 'not-observed', message: "Knative hasn't seen the change yet" };
 

@@ -1,5 +1,4 @@
 import type { Cause } from '../../kinds/live/cause.js';
-import type { Pod } from '../fleet/pod.js';
 
 export const PHASES = [
   'running',
@@ -19,6 +18,4 @@ export interface Assessment extends Cause {
   readonly phase: Phase;
   /** The Revision whose pods the message tells of. */
   readonly culprit?: string;
-  /** The pods that the message begins with, which a remark may call "it". */
-  readonly subject?: readonly Pod[];
 }

@@ -84,15 +84,16 @@ export function requireChosenKinds(fleet: Fleet, { kindsAreChosen }: Question): 
 }
 
 export function forbiddenKindErrors({ forbidden }: Fleet): Diagnostic[] {
-  return forbidden.map((kind) =>
-    error('forbidden', `this account may not list ${kind}s`, permissionHint(kind)),
-  );
+  return PARENT_KINDS.filter(({ name }) => forbidden.includes(name)).map(({ name, live: { api } }) => {
+    const fix = `Allow list and watch on ${api.plural}.${api.group}.`;
+    return error('forbidden', `this account may not list ${name}s`, fix);
+  });
 }
 
 /** A warning for each kind that a rule names, and that the account can't see. */
-export function forbiddenKindWarnings({ forbidden }: Fleet): Diagnostic[] {
-  return forbidden.map((kind) =>
-    warning('partial-view', `this account may not list ${kind}s, so they are left out`, permissionHint(kind)),
+export function forbiddenKindWarnings(fleet: Fleet): Diagnostic[] {
+  return forbiddenKindErrors(fleet).map(({ message, hint }) =>
+    warning('partial-view', `${message}, so they are left out`, hint),
   );
 }
 
@@ -119,9 +120,4 @@ function mistakeIn(name: string, question: Question): Diagnostic | undefined {
   const hint =
     'Check the name and -n, or list the apps with "kpark status -A". Add --kind for those of KServe.';
   return error('unknown-app', `no ${what} "${name}" is in ${where}`, hint);
-}
-
-function permissionHint(kind: AppKindName): string {
-  const api = PARENT_KINDS.find(({ name }) => name === kind)?.live.api;
-  return `Allow list and watch on ${api?.plural}.${api?.group}.`;
 }

@@ -2,6 +2,7 @@
 
 import { count, listOf } from '../../base/diagnostics/wording.js';
 import { ANNOTATION } from '../../base/knative/names.js';
+import { groupBy } from '../../base/values.js';
 import { titleOf } from '../../kinds/helm-release/live.js';
 import { type LiveApp, revisionNamed } from '../fleet/fleet.js';
 import { namesOf } from '../fleet/identity.js';
@@ -9,7 +10,6 @@ import { keepsMappings, routedRevisions, servingRevisions } from '../fleet/servi
 import { revisionFates } from '../revisions/fates.js';
 import { isTemplateProven, lastWorkingOf } from '../revisions/last-working.js';
 import { missingPinsOf } from '../revisions/pins.js';
-import { isOfStop } from '../revisions/releases.js';
 import { minScaleChange } from '../revisions/room.js';
 import type { Assessment } from './phase.js';
 import { standingPins } from './phases/stopped-service.js';
@@ -18,16 +18,12 @@ import { standingPins } from './phases/stopped-service.js';
 type Remark = (app: LiveApp, assessment: Assessment) => string | undefined;
 
 const REMARKS = {
-  olderRevisionServes(app, { reason }) {
-    const { service } = app;
+  olderRevisionServes({ service }, { reason }) {
     const serving = [...servingRevisions(service)];
     const newest = service.latestCreated;
     const isExplained = reason === 'rollout' || reason === 'no-room';
     if (isExplained || !newest || serving.length === 0 || serving.includes(newest)) return undefined;
-    const revisions = serving.map((name) => revisionNamed(app, name));
-    return revisions.every((revision) => revision && isOfStop(app, revision))
-      ? `traffic is still on ${listOf(serving)}, which a stop made`
-      : `${listOf(serving)} serving in place of ${newest}`;
+    return `traffic is on ${listOf(serving)} in place of ${newest}`;
   },
 
   sealedTraffic(app, { reason }) {
@@ -58,15 +54,11 @@ const REMARKS = {
     return names && `${names} keeps too few warm pods until "kpark reconcile" restores its min-scale`;
   },
 
-  failingPods({ pods }, { culprit, subject = [] }) {
+  failingPods({ pods }, { culprit }) {
     const failing = pods.filter(({ problem, revision }) => problem && revision !== culprit);
-    const sentences = [...new Set(failing.map(({ revision }) => revision))].map((name) => {
-      const own = failing.filter(({ revision }) => revision === name);
-      const isSubject = subject.length === own.length && own.every((pod) => subject.includes(pod));
-      const start = isSubject ? 'it' : `${name} has ${count(own.length, 'pod')}, and`;
-      return `${start} ${own[0]?.problem?.message}`;
-    });
-    return sentences.join('; ');
+    return [...groupBy(failing, ({ revision }) => revision)]
+      .map(([name, own]) => `${name} has ${count(own.length, 'pod')}, and ${own[0].problem?.message}`)
+      .join('; ');
   },
 
   failedStart(app, { phase }) {

@@ -169,7 +169,7 @@ test.each([
 
 test.each([
   [[stopped(1), active(1, { annotations: FRONT_ROUTE })], { otherRoutes: expect.stringContaining('front') }],
-  [[stopped(1), pod(1, pullFails)], { failingPods: expect.stringMatching(/^it .*ImagePullBackOff/) }],
+  [[stopped(1), pod(1, pullFails)], { failingPods: expect.stringMatching(/^web-1 .*ImagePullBackOff/) }],
   [[stopped(2, { labels: keep(1) }), revision(1), pod(1)], { keptPods: expect.stringContaining('web-1') }],
   [[stopped(2), pod(1, pullFails)], { failingPods: expect.stringMatching(/^web-1 .*ImagePullBackOff/) }],
 ])('the message says what the phase does not (%#)', (items, remarks) => {
@@ -309,13 +309,14 @@ describe("what a HelmRelease's stop can't do", () => {
 });
 
 test.each([
-  [{ metadata: { generation: '1' } }, "isn't a number"],
-  [{ metadata: { generation: undefined } }, "isn't a number"],
-  [{ status: { observedGeneration: '1' } }, "isn't a number"],
-  [{ status: { observedGeneration: undefined } }, "hasn't seen the change"],
-])('generations that prove nothing are named as the cause (%#)', (fields, cause) => {
+  { metadata: { generation: '1' } },
+  { metadata: { generation: undefined } },
+  { status: { observedGeneration: '1' } },
+  { status: { observedGeneration: undefined } },
+  { metadata: { generation: undefined }, status: { observedGeneration: undefined } },
+])('generations that prove nothing confirm no stop (%#)', (fields) => {
   expect(statusOf([stopped(1, fields), active(1)])).toMatchObject({
     phase: 'stopping',
-    message: expect.stringContaining(cause),
+    reason: 'not-observed',
   });
 });

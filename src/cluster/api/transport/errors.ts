@@ -70,17 +70,12 @@ export function httpFailure(
   path: string,
   status: number,
   body: Data | undefined,
-  retryAfterHeader = '0',
+  retryAfterSeconds = '0',
 ): RequestFailure {
   const transient = status === HTTP.tooManyRequests || status >= HTTP.serverError;
   const detail = textAt(body, ['message']);
-  const retryAfter = readRetryAfter(retryAfterHeader);
+  const retryAfter = Number(retryAfterSeconds) * 1000 || 0;
   return new RequestFailure(explain(verb, path, status, detail), { status, transient, retryAfter, detail });
-}
-
-/** In milliseconds. The header gives seconds, or a date. */
-function readRetryAfter(header: string): number {
-  return (/^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now()) || 0;
 }
 
 function explain(verb: string, path: string, status: number, detail: string | undefined): Diagnostic {

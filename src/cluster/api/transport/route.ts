@@ -7,6 +7,7 @@ import { SocksProxyAgent } from 'socks-proxy-agent';
 import { hostOf, type ProxySetting, proxyFromEnvironment } from './proxy.js';
 
 const UNKNOWN_ISSUER = /SELF_SIGNED_CERT|UNABLE_TO_GET_ISSUER|UNABLE_TO_VERIFY_LEAF/;
+const HOW_TO_TRUST = "Set NODE_EXTRA_CA_CERTS to a file with the certificate of the server's authority.";
 
 /** Node.js has this since 22.15. */
 const { getCACertificates } = tls as { getCACertificates?: (store: 'default' | 'system') => string[] };
@@ -48,7 +49,7 @@ export function routeTo(url: URL, settings: RouteSettings = {}): Route {
   };
 
   function hintFor(code: string): string | undefined {
-    if (UNKNOWN_ISSUER.test(code)) return authority ? undefined : untrustedHint();
+    if (UNKNOWN_ISSUER.test(code)) return authority ? undefined : HOW_TO_TRUST;
     if (!proxy || code.includes('CERT')) return undefined;
     const bypass = proxy.setBy.endsWith('_PROXY') ? `, or add ${hostOf(url)} to NO_PROXY` : '';
     return `Check the proxy that ${proxy.setBy} names${bypass}.`;
@@ -59,13 +60,6 @@ export function routeTo(url: URL, settings: RouteSettings = {}): Route {
 
 function systemRoots(): string[] | undefined {
   return getCACertificates && [...getCACertificates('default'), ...getCACertificates('system')];
-}
-
-function untrustedHint(): string {
-  const fix = "Set NODE_EXTRA_CA_CERTS to a file with the certificate of the server's authority";
-  return getCACertificates
-    ? `${fix}, or add that to the system's roots.`
-    : `${fix}. This Node.js reads the system's roots only with NODE_OPTIONS=--use-openssl-ca.`;
 }
 
 function agentFor(url: URL, proxy: URL | undefined, trust: ConnectionOptions): HttpAgent {

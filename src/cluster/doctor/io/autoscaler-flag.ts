@@ -1,7 +1,8 @@
 // A merge patch is the one write that leaves Knative's other settings alone: any apply can drop them.
+// Under the Knative Operator the flag is set on a KnativeServing, and counts once the operator has copied it to the ConfigMap.
 
 import { type Diagnostic, error, fail, warning } from '../../../base/diagnostics/diagnostic.js';
-import { listOf } from '../../../base/diagnostics/wording.js';
+import { listOf, withDetail } from '../../../base/diagnostics/wording.js';
 import {
   CONFIG_AUTOSCALER,
   FIELD_MANAGER,
@@ -11,13 +12,14 @@ import {
   SETTING,
 } from '../../../base/knative/names.js';
 import { qualifiedName } from '../../../base/kube/object.js';
-import { type DataMap, isMap, listAt, textAt, withValue } from '../../../base/values.js';
+import { type DataMap, isMap, listAt, textAt, valueAt, withValue } from '../../../base/values.js';
+import { settingsPath } from '../../../kinds/autoscaler-settings.js';
+import { conditionOf } from '../../../kinds/live/fields.js';
 import { isServed } from '../../api/list.js';
 import { pathOf } from '../../api/paths.js';
 import type { Client } from '../../api/transport/client.js';
-import { HTTP, hasStatus, onStatus } from '../../api/transport/errors.js';
+import { HTTP, hasStatus } from '../../api/transport/errors.js';
 import { liveIdentityOf } from '../../fleet/identity.js';
-import { flagPath, installsHere, operatorLag } from '../operator.js';
 
 const INSTALLATIONS = { group: OPERATOR_GROUP, version: 'v1beta1', plural: 'knativeservings' };
 /** The operator usually takes under 20 seconds. */
@@ -42,34 +44,28 @@ export async function findFlagHolder(client: Client, namespace: string | undefin
   if (!installation) return readConfigMap(client, namespace ?? SERVING_NAMESPACE);
   if (others.length === 0) return inInstallation(installation);
 
-  const all = [installation, ...others].map(liveIdentityOf);
-  const hint =
-    new Set(all.map((each) => each.namespace)).size > 1
-      ? 'Choose one with --knative-namespace.'
-      : 'They install Knative over each other. Set the flag in the source of the one that is meant to stay.';
-  const names = listOf(all.map(qualifiedName));
+  const names = listOf([installation, ...others].map(liveIdentityOf).map(qualifiedName));
+  const hint = 'Choose one with --knative-namespace, or set the flag in the source of the one that counts.';
   return fail('several-installations', `there are several KnativeServings: ${names}`, hint);
 }
 
 export async function turnFlagOn(client: Client, holder: FlagHolder, dryRun: boolean): Promise<void> {
   const query = { fieldManager: FIELD_MANAGER, dryRun: dryRun ? 'All' : undefined };
   const body = withValue({}, holder.field, 'true');
-  await client
-    .read({ method: 'PATCH', path: holder.apiPath, query, body })
-    .catch(ifForbidden(`Run this as someone who may patch ${holder.title}.`));
+  await client.read({ method: 'PATCH', path: holder.apiPath, query, body });
 }
 
 /** Waits until the operator has copied the flag to the ConfigMap, and otherwise says why it hasn't. */
 export async function awaitOperator(
   client: Client,
-  { installation }: FlagHolder,
+  { title, installation }: FlagHolder,
   onWaiting: () => void,
 ): Promise<Diagnostic[]> {
   if (!installation) return [];
   const { signal, patience } = client.limits;
   // With a --timeout, the signal ends the wait.
   const end = patience === Infinity ? Infinity : Date.now() + OPERATOR_PATIENCE;
-  const { namespace } = liveIdentityOf(installation);
+  const { namespace, name } = liveIdentityOf(installation);
   let current = installation;
   try {
     for (let tries = 0; Date.now() < end; tries++) {
@@ -87,9 +83,10 @@ export async function awaitOperator(
     }
     if (!signal.aborted) throw thrown;
   }
-  const { message, fix } = operatorLag(current);
+  const lag = `${title} has the flag on, but the Knative Operator hasn't passed it on`;
+  const fix = `Check the operator's pod and log, and "kubectl describe knativeserving ${name} -n ${namespace}".`;
   const reason = signal.reason ?? `timed out after ${OPERATOR_PATIENCE / 1000}s`;
-  return [error('timeout', `${reason}: ${message}`, fix)];
+  return [error('timeout', withDetail(`${reason}: ${lag}`, conditionOf(current, 'Ready').detail), fix)];
 }
 
 export function flagWasOffWarnings({ value }: FlagHolder): Diagnostic[] {
@@ -99,19 +96,19 @@ export function flagWasOffWarnings({ value }: FlagHolder): Diagnostic[] {
   return [warning('flag-was-off', message, hint)];
 }
 
-export async function listInstallations(client: Client, namespace: string | undefined): Promise<DataMap[]> {
+async function listInstallations(client: Client, namespace: string | undefined): Promise<DataMap[]> {
   // Discovery comes first: without the right to list a kind, the answer is 403 even if the kind doesn't exist.
   if (!(await isServed(client, INSTALLATIONS))) return [];
 
-  const narrower = namespace === undefined ? ', or look in one namespace with --knative-namespace' : '';
-  const hint = `The Knative Operator may own the flag. Run this as someone who may list KnativeServings${narrower}.`;
-  const list = await client.read({ path: pathOf(INSTALLATIONS, namespace) }).catch(ifForbidden(hint));
-  return listAt(list, ['items']).filter(isMap).filter(installsHere);
+  const list = await client.read({ path: pathOf(INSTALLATIONS, namespace) });
+  const installations = listAt(list, ['items']).filter(isMap);
+  // One with a cluster profile installs Knative on another cluster.
+  return installations.filter((each) => valueAt(each, ['spec', 'clusterProfileRef']) === undefined);
 }
 
 function inInstallation(installation: DataMap): FlagHolder {
   const { namespace, name } = liveIdentityOf(installation);
-  const field = flagPath(installation);
+  const field = [...settingsPath(installation), SETTING.allowZeroInitialScale];
   return {
     title: `KnativeServing ${namespace}/${name}`,
     apiPath: pathOf(INSTALLATIONS, namespace, name),
@@ -124,17 +121,10 @@ function inInstallation(installation: DataMap): FlagHolder {
 async function readConfigMap(client: Client, namespace: string): Promise<FlagHolder> {
   const title = `ConfigMap ${namespace}/${CONFIG_AUTOSCALER}`;
   const apiPath = pathOf('ConfigMap', namespace, CONFIG_AUTOSCALER);
-  const configMap = await client
-    .readIfPresent(apiPath)
-    .catch(ifForbidden(`Run this as someone who may get and patch ${title}.`));
+  const configMap = await client.readIfPresent(apiPath);
   if (!configMap) {
     const hint = 'Install Knative Serving first, or say where it is with --knative-namespace or --context.';
     fail('knative-missing', `there is no KnativeServing, and no ${title}`, hint);
   }
   return { title, apiPath, field: CONFIG_MAP_FIELD, value: textAt(configMap, CONFIG_MAP_FIELD) };
-}
-
-/** The usual fix points to `doctor`, which doesn't check an administrator's rights. */
-function ifForbidden(hint: string): (thrown: unknown) => never {
-  return onStatus([HTTP.forbidden], ({ message }) => fail('forbidden', message, hint));
 }

@@ -1,20 +1,12 @@
-import { asValue, Failure } from '../../../base/diagnostics/diagnostic.js';
-import {
-  CONFIG_AUTOSCALER,
-  CONFIG_NETWORK,
-  SERVING_GROUP,
-  SETTING,
-  SPELLINGS,
-} from '../../../base/knative/names.js';
+import { CONFIG_AUTOSCALER, CONFIG_NETWORK, SERVING_GROUP } from '../../../base/knative/names.js';
 import { type DataMap, mapAt, valueAt } from '../../../base/values.js';
 import { EVERY_STOP, SEAL } from '../../../kinds/knative-service/stop-rules.js';
 import { type Assignment, assign } from '../../../kinds/stop-rule.js';
 import { isServed } from '../../api/list.js';
 import { API, pathOf } from '../../api/paths.js';
 import type { Client } from '../../api/transport/client.js';
-import { HTTP, hasStatus, RequestFailure } from '../../api/transport/errors.js';
-import { type CheckResult, type ConfigReading, checkSettings, type DoctorCheck, flagFix } from '../checks.js';
-import { listInstallations } from './autoscaler-flag.js';
+import { HTTP, onStatus, RequestFailure } from '../../api/transport/errors.js';
+import { type CheckResult, type ConfigReading, checkSettings, type DoctorCheck } from '../checks.js';
 
 interface Need {
   readonly kind: keyof typeof API;
@@ -72,17 +64,13 @@ export interface Namespaces {
 export async function checkCluster(client: Client, namespaces: Namespaces): Promise<DoctorCheck[]> {
   const knative = await checkKnative(client);
   if (knative.result === 'failed') return [knative];
-  // A KnativeServing only explains a flag that is off, so the checks go on if it can't be read.
-  const installations = await listInstallations(client, namespaces.knative).catch(asValue);
-  const installation = installations instanceof Failure ? undefined : installations[0];
   const [autoscaler, network, seal, permissions] = await Promise.all([
     readSettings(client, namespaces.knative, CONFIG_AUTOSCALER),
     readSettings(client, namespaces.knative, CONFIG_NETWORK),
-    checkSeal(client, namespaces.dryRun, flagFix(installation)),
+    checkSeal(client, namespaces.dryRun),
     Promise.all(NEEDS.map((need) => checkAccess(client, need, namespaces.apps))),
   ]);
-  const settings = { [CONFIG_AUTOSCALER]: autoscaler, [CONFIG_NETWORK]: network };
-  return [knative, ...checkSettings(settings, installation), { name: 'seal', ...seal }, ...permissions];
+  return [knative, ...checkSettings(autoscaler, network), { name: 'seal', ...seal }, ...permissions];
 }
 
 async function checkKnative(client: Client): Promise<DoctorCheck> {
@@ -95,28 +83,23 @@ async function checkKnative(client: Client): Promise<DoctorCheck> {
   return { name: 'knative', result: 'failed', message: `${origin} doesn't serve ${api}`, fix };
 }
 
-async function readSettings(client: Client, namespace: string, name: string): Promise<ConfigReading> {
-  try {
-    return { data: mapAt(await client.read({ path: pathOf('ConfigMap', namespace, name) }), ['data']) };
-  } catch (thrown) {
-    if (hasStatus(thrown, HTTP.forbidden)) {
-      const fix = `Grant get on configmaps in ${namespace}, or run this as an administrator.`;
-      return { message: `not allowed to read ${namespace}/${name}`, fix };
-    }
-    if (!hasStatus(thrown, HTTP.notFound)) throw thrown;
-    const fix = 'Say where Knative Serving is installed with --knative-namespace.';
-    return { message: `there is no ConfigMap ${namespace}/${name}`, fix };
-  }
+function readSettings(client: Client, namespace: string, name: string): Promise<ConfigReading> {
+  const message = `can't read the ConfigMap ${namespace}/${name}`;
+  const fix = `Grant get on configmaps in ${namespace}, or say where Knative Serving is with --knative-namespace.`;
+  return client
+    .read({ path: pathOf('ConfigMap', namespace, name) })
+    .then((configMap) => ({ data: mapAt(configMap, ['data']) }))
+    .catch(onStatus([HTTP.forbidden, HTTP.notFound], () => ({ message, fix })));
 }
 
 /** Knative admits the seal without documenting it, so only the cluster itself can say whether it does. */
-async function checkSeal(client: Client, namespace: string, fixForFlag: string): Promise<CheckResult> {
+async function checkSeal(client: Client, namespace: string): Promise<CheckResult> {
   // Asked first, since a policy's refusal can be a 403 too.
   if (!(await isAllowed(client, 'Service', 'create', namespace))) {
     const message = `not allowed to ask: a dry run takes the right to create Services in ${namespace}`;
     return { result: 'unknown', message, fix: 'Run this once as someone who deploys apps, with their -n.' };
   }
-  return judgeSeal(client, namespace, fixForFlag).catch((thrown: unknown) => {
+  return judgeSeal(client, namespace).catch((thrown: unknown) => {
     if (!(thrown instanceof RequestFailure)) throw thrown;
     const message = `the dry run got no verdict: ${thrown.facts.detail ?? thrown.message}`;
     return { result: 'unknown', message, fix: "Check that Knative's webhook is running." };
@@ -124,7 +107,7 @@ async function checkSeal(client: Client, namespace: string, fixForFlag: string):
 }
 
 /** After a refusal it tries a plain stop, and then a running Service, to learn which part was refused. */
-async function judgeSeal(client: Client, namespace: string, fixForFlag: string): Promise<CheckResult> {
+async function judgeSeal(client: Client, namespace: string): Promise<CheckResult> {
   const againstSeal = await refusalOf(client, namespace, [...EVERY_STOP, ...SEAL]);
   if (againstSeal === undefined) {
     return { result: 'ok', message: `a stop with "wake: never" is admitted in ${namespace}` };
@@ -145,12 +128,11 @@ async function judgeSeal(client: Client, namespace: string, fixForFlag: string):
       fix: 'Choose another namespace with -n, or try a sealed app of your own with "kubectl apply --dry-run=server".',
     };
   }
-  if (SPELLINGS.initialScale.some((key) => againstStop.includes(key))) {
-    const message = `a stop with wake: never is refused, since ${SETTING.allowZeroInitialScale} is off`;
-    return { result: 'failed', message, fix: fixForFlag };
-  }
-  const fix = 'Have that webhook or policy admit stopped apps.';
-  return { result: 'failed', message: `every stop is refused, sealed or not: ${againstStop}`, fix };
+  return {
+    result: 'failed',
+    message: `a stop is refused, sealed or not: ${againstStop}`,
+    fix: 'If that names initial-scale, run "kpark setup autoscaler --apply". Otherwise have that webhook or policy admit stopped apps.',
+  };
 }
 
 /** Why the cluster wouldn't create a Service with these settings. Undefined if it would. */

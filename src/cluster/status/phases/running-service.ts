@@ -1,6 +1,6 @@
 // The phase of a Knative Service that is meant to run.
 import { count, listOf, withDetail } from '../../../base/diagnostics/wording.js';
-import type { Cause } from '../../../kinds/live/cause.js';
+import { type Cause, stuck } from '../../../kinds/live/cause.js';
 import type { LiveApp } from '../../fleet/fleet.js';
 import { namesOf, notTerminating } from '../../fleet/identity.js';
 import type { Pod } from '../../fleet/pod.js';
@@ -53,10 +53,7 @@ export function underOpenStop(
 }
 
 function withoutRoom({ service }: LiveApp, { detail, holder, obstacle }: Shortage): Assessment {
-  const cause = withDetail(
-    `${service.latestCreated} has no room for its ${service.warm > 1 ? 'warm pods' : 'one pod'}`,
-    detail,
-  );
+  const cause = withDetail(`${service.latestCreated} has no room for a pod`, detail);
   const wayOut = obstacle
     ? `${holder.name} can't make room ${obstacle}: free some, or stop it with "--wake in-cluster", which starts no pod`
     : holder.lowered
@@ -69,7 +66,7 @@ function withoutRoom({ service }: LiveApp, { detail, holder, obstacle }: Shortag
 
 export function serviceFailure({ name, observed, ready, scaled, stopped }: Service): Cause | undefined {
   if (observed && ready.status === 'False') {
-    return { reason: 'service-failed', message: withDetail('the Service failed', ready.detail), stuck: true };
+    return stuck('service-failed', withDetail('the Service failed', ready.detail));
   }
   return !stopped && scaled.status === 'False' ? cannotScale(name, scaled) : undefined;
 }

@@ -2,7 +2,7 @@
 import { count, listOf } from '../../../base/diagnostics/wording.js';
 import { CLUSTER_LOCAL, LABEL } from '../../../base/knative/names.js';
 import { isPrivate } from '../../../base/knative/service.js';
-import type { Cause } from '../../../kinds/live/cause.js';
+import { type Cause, stuck } from '../../../kinds/live/cause.js';
 import { type LiveApp, revisionNamed } from '../../fleet/fleet.js';
 import { namesOf, notTerminating } from '../../fleet/identity.js';
 import type { Pod } from '../../fleet/pod.js';
@@ -18,11 +18,7 @@ import { revisionFates } from '../../revisions/fates.js';
 import type { Assessment } from '../phase.js';
 import { serviceFailure } from './running-service.js';
 
-export const UNCONFIRMED: Cause = {
-  reason: 'partial-view',
-  message: "settled, but the stop can't be confirmed",
-  stuck: true,
-};
+export const UNCONFIRMED = stuck('partial-view', "settled, but the stop can't be confirmed");
 
 export function assessStopped(app: LiveApp): Assessment {
   const failure = serviceFailure(app.service);
@@ -47,7 +43,7 @@ function describePods(pods: readonly Pod[]): string {
   return `${count(pods.length, 'pod')} of ${listOf(pods.map(({ revision }) => revision))}`;
 }
 
-function obstacleOnceSettled(app: LiveApp): Omit<Assessment, 'phase'> | undefined {
+function obstacleOnceSettled(app: LiveApp): Cause | undefined {
   return publicRoute(app) ?? routedPods(app) ?? pinsDespiteSeal(app) ?? hpaPods(app) ?? wokenDespiteSeal(app);
 }
 
@@ -55,17 +51,18 @@ function mappedDomains({ service, mappings }: LiveApp): Cause | undefined {
   const domains = namesOf(notTerminating(mappings));
   if (domains.length === 0 || keepsMappings(service)) return undefined;
   const limit = service.stoppedWith === undefined ? '' : ", which a HelmRelease's stop can't do";
-  const message = `still public at ${listOf(domains)}: remove the DomainMapping${limit}`;
-  return { reason: 'domain-mapping', message, stuck: true };
+  return stuck('domain-mapping', `still public at ${listOf(domains)}: remove the DomainMapping${limit}`);
 }
 
 function publicRoute({ service }: LiveApp): Cause | undefined {
   if (isPrivate(service.manifest) || hasLocalUrl(service)) return undefined;
-  const message = `still public: the Service lacks the label ${LABEL.visibility}=${CLUSTER_LOCAL}`;
-  return { reason: 'still-public', message, stuck: true };
+  return stuck(
+    'still-public',
+    `still public: the Service lacks the label ${LABEL.visibility}=${CLUSTER_LOCAL}`,
+  );
 }
 
-function routedPods(app: LiveApp): Omit<Assessment, 'phase'> | undefined {
+function routedPods(app: LiveApp): Cause | undefined {
   const { service } = app;
   const routed = routedRevisions(service);
   const pods = notTerminating(app.pods).filter(
@@ -73,12 +70,9 @@ function routedPods(app: LiveApp): Omit<Assessment, 'phase'> | undefined {
   );
   if (pods.length === 0) return undefined;
 
-  const held = podsOf(app, ({ hpa, minScale = 0 }) => hpa || minScale > 0).filter((pod) =>
-    pods.includes(pod),
-  );
+  const held = podsOf(app, ({ hpa, minScale = 0 }, pod) => pods.includes(pod) && (hpa || minScale > 0));
   if (held.length > 0) {
-    const message = `traffic holds ${describePods(held)}, which never scales to zero`;
-    return { reason: 'routed-pods', message, stuck: true };
+    return stuck('routed-pods', `traffic holds ${describePods(held)}, which never scales to zero`);
   }
   const sealed = pods.filter(({ revision }) => service.sealed && revision === service.latestCreated);
   if (sealed.length > 0) {
@@ -86,14 +80,13 @@ function routedPods(app: LiveApp): Omit<Assessment, 'phase'> | undefined {
     return { reason: 'seal-broken', message, since: firstStart(sealed) };
   }
   const message = `${describePods(pods)}: woken from inside the cluster, or scale to zero is off`;
-  return { reason: 'woken', message, subject: pods, since: firstStart(pods) };
+  return { reason: 'woken', message, since: firstStart(pods) };
 }
 
 function pinsDespiteSeal({ service }: LiveApp): Cause | undefined {
   const pins = service.sealed ? standingPins(service) : [];
   if (pins.length === 0) return undefined;
-  const message = `a request still wakes ${listOf(pins)}, in spite of "wake: never"`;
-  return { reason: 'pinned-traffic', message, stuck: true };
+  return stuck('pinned-traffic', `a request still wakes ${listOf(pins)}, in spite of "wake: never"`);
 }
 
 function hpaPods(app: LiveApp): Cause | undefined {
@@ -105,7 +98,7 @@ function hpaPods(app: LiveApp): Cause | undefined {
   const message = kept.some(({ reason }) => reason === 'earlier-release')
     ? `an HPA holds ${describePods(pods)}, which Git can't make again: "revisions: {keep: 0}" lets reconcile delete it`
     : `an HPA holds ${describePods(pods)}, which is protected from deletion`;
-  return { reason: 'hpa-pods', message, stuck: true };
+  return stuck('hpa-pods', message);
 }
 
 // A pod from before the stop is on its way out. A later one was started by a request.
