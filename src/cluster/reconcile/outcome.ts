@@ -1,7 +1,6 @@
 import { type Diagnostic, error, warning } from '../../base/diagnostics/diagnostic.js';
 import { count } from '../../base/diagnostics/wording.js';
 import { qualifiedName } from '../../base/kube/object.js';
-import { groupBy } from '../../base/values.js';
 import type { Fleet } from '../fleet/fleet.js';
 import { type FateReason, type RevisionFate, strayFate } from '../revisions/fates.js';
 import { reportsOn } from '../status/fleet-reports.js';
@@ -52,12 +51,21 @@ export function untouched(fate: RevisionFate, why: 'interrupted' | 'shield-faile
   return fate.action === 'delete' ? { ...outcome, reason: why } : outcome;
 }
 
-/** Such as "7 Revisions: 3 deleted, 4 kept." */
+/** Such as "7 Revisions of 2 apps: 3 deleted, 4 kept; 1 shield added." */
 export function summaryOf(outcomes: readonly RevisionOutcome[]): string {
   if (outcomes.length === 0) return 'No Revisions found.';
-  const byAction = groupBy(outcomes, ({ action }) => action);
-  const tallies = [...byAction].map(([action, { length }]) => `${length} ${action}`);
-  return `${count(outcomes.length, 'Revision')}: ${tallies.join(', ')}.`;
+  const apps = new Set(outcomes.map(({ namespace, service }) => qualifiedName({ namespace, name: service })));
+  const tally = (field: 'action' | 'shield', words: Readonly<Record<string, string>>): string =>
+    Object.entries(words)
+      .map(([value, word]) => ({ word, amount: outcomes.filter((each) => each[field] === value).length }))
+      .filter(({ amount }) => amount > 0)
+      .map(({ word, amount }) => `${field === 'shield' ? count(amount, 'shield') : amount} ${word}`)
+      .join(', ');
+  const parts = [
+    tally('action', { deleted: 'deleted', 'would-delete': 'to delete', kept: 'kept', failed: 'failed' }),
+    tally('shield', { added: 'added', 'would-add': 'to add', lifted: 'lifted', 'would-lift': 'to lift' }),
+  ];
+  return `${count(outcomes.length, 'Revision')} of ${count(apps.size, 'app')}: ${parts.filter(Boolean).join('; ')}.`;
 }
 
 /** One error for all the writes that failed. */

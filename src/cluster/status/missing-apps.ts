@@ -10,6 +10,9 @@ import { coversKind } from '../fleet/scope.js';
 import { kindsOutOfScope, type Question, stateFor } from './question.js';
 import { type AppId, describeApp, type Report, reportOf, withWish } from './report.js';
 
+/** Flux puts this on all that a Kustomization deploys. */
+const KUSTOMIZATION_LABEL = 'kustomize.toolkit.fluxcd.io/name';
+
 /** An app of any of these kinds will do. With an empty namespace, so will one of that name anywhere. */
 interface Expectation extends Omit<AppId, 'kind'> {
   readonly kinds: readonly AppId['kind'][];
@@ -75,7 +78,7 @@ export function missingApp(app: AppId, wish: Wish | undefined, fleet: Fleet): Re
     return reportOf(app, { phase: 'missing', reason: 'partial-view', message, stuck: true }, undefined);
   }
   const applied = wish?.state === 'absent';
-  const message = applied ? 'gone, as asked' : whyMissing(app);
+  const message = applied ? 'gone, as asked' : whyMissing(app, fleet);
   const report = reportOf(app, { phase: 'missing', reason: 'not-found', message }, []);
   return {
     ...report,
@@ -84,8 +87,18 @@ export function missingApp(app: AppId, wish: Wish | undefined, fleet: Fleet): Re
   };
 }
 
-function whyMissing({ kind }: AppId): string {
+function whyMissing({ kind, namespace, name }: AppId, fleet: Fleet): string {
   // A HelmRelease may only be hidden from these credentials.
   if (kind === HELM_RELEASE_KIND) return 'found neither this HelmRelease nor a Service of it';
-  return `the cluster has no such ${kind}`;
+  const renamed = servicesAndParents(fleet).find(
+    (live) =>
+      live.kind === kind &&
+      live.namespace === (namespace || live.namespace) &&
+      live.name.includes(name) &&
+      KUSTOMIZATION_LABEL in live.labels,
+  );
+  const guess =
+    renamed &&
+    `; if Flux's namePrefix or nameSuffix made it ${renamed.name}, move that into the source's kustomization`;
+  return `the cluster has no such ${kind}${guess ?? ''}`;
 }

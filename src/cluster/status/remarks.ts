@@ -10,6 +10,7 @@ import { keepsMappings, routedRevisions, servingRevisions } from '../fleet/servi
 import { revisionFates } from '../revisions/fates.js';
 import { isTemplateProven, lastWorkingOf } from '../revisions/last-working.js';
 import { missingPinsOf } from '../revisions/pins.js';
+import { isOfStop } from '../revisions/releases.js';
 import { minScaleChange } from '../revisions/room.js';
 import type { Assessment } from './phase.js';
 import { standingPins } from './phases/stopped-service.js';
@@ -18,12 +19,16 @@ import { standingPins } from './phases/stopped-service.js';
 type Remark = (app: LiveApp, assessment: Assessment) => string | undefined;
 
 const REMARKS = {
-  olderRevisionServes({ service }, { reason }) {
+  olderRevisionServes(app, { reason }) {
+    const { service } = app;
     const serving = [...servingRevisions(service)];
     const newest = service.latestCreated;
     const isExplained = reason === 'rollout' || reason === 'no-room';
     if (isExplained || !newest || serving.length === 0 || serving.includes(newest)) return undefined;
-    return `traffic is on ${listOf(serving)} in place of ${newest}`;
+    const revisions = serving.map((name) => revisionNamed(app, name));
+    return revisions.every((revision) => revision && isOfStop(app, revision))
+      ? `traffic is still on ${listOf(serving)}, which a stop made`
+      : `${listOf(serving)} serving in place of ${newest}`;
   },
 
   sealedTraffic(app, { reason }) {

@@ -53,7 +53,9 @@ test('the tables read like those of kubectl', () => {
 
 test("reconcile's table ends with a summary, which stays out of a pipe and of JSON", () => {
   const list = recorded('stop-during-bad-release');
-  expect(from(list, 'reconcile').stderr).toBe('3 Revisions: 2 kept, 1 would-delete.\n');
+  expect(from(list, 'reconcile').stderr).toBe(
+    '3 Revisions of 1 app: 1 to delete, 2 kept; 1 shield to add.\n',
+  );
   expect(from(list, 'reconcile', '-o', 'json').stderr).toBe('');
 });
 
@@ -62,7 +64,7 @@ test.each([
   ['stop-during-bad-release', /a start will run a template that has never worked, .* is pay-00001$/],
   [
     'start-pods-pending',
-    /^resume-00003 isn't ready yet; traffic is on resume-00002 in place of resume-00003$/,
+    /^resume-00003 isn't ready yet; traffic is still on resume-00002, which a stop made$/,
   ],
 ])('the message of %s tells what the phase hides', (name, pattern) => {
   expect(json(recorded(name), 'status', '-A').apps[0].message).toMatch(pattern);

@@ -37,9 +37,7 @@ test('a move backwards is a fallback, even after the Revision that it left is go
   expect(changes.at(-1)).toMatchObject({
     event: 'fallback',
     status: {
-      message: expect.stringMatching(
-        /^fell back from web-2 to web-1;.*traffic is on web-1 in place of web-3$/,
-      ),
+      message: expect.stringMatching(/^fell back from web-2 to web-1;.*web-1 serving in place of web-3$/),
     },
   });
 });

@@ -114,6 +114,15 @@ test.each([
   ]);
 });
 
+test('an app that Flux has renamed is missing, and the message says why', () => {
+  const renamed = builders({ name: 'dev-web' }).service(1, {
+    labels: { 'kustomize.toolkit.fluxcd.io/name': 'shop' },
+  });
+  expect(reportsOf([renamed], web({ state: 'stopped' })).at(-1).status.message).toMatch(
+    /namePrefix.*dev-web/,
+  );
+});
+
 describe('an app that is private', () => {
   const KEY = 'networking.knative.dev/visibility';
   const [LABEL, SPEC] = [{ 'f:metadata': { 'f:labels': { [`f:${KEY}`]: {} } } }, { 'f:spec': {} }];

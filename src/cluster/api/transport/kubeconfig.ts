@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { attempt, Failure, fail } from '../../../base/diagnostics/diagnostic.js';
+import { nearest } from '../../../base/diagnostics/nearest.js';
 import { type Data, type DataMap, isMap, listAt, mapAt, textAt } from '../../../base/values.js';
 import { readTextFile } from '../../../disk/read/text-file.js';
 import { parseAll } from '../../../yaml/parse/parse.js';
@@ -42,9 +43,12 @@ export function chooseContext(choice: KubeconfigChoice): Context {
   if (name === undefined) {
     fail('bad-kubeconfig', 'the kubeconfig has no current context', 'Choose one with --context.');
   }
-  const context = entriesOf(configs, 'context').find((each) => each.name === name);
+  const contexts = entriesOf(configs, 'context');
+  const context = contexts.find((each) => each.name === name);
   if (!context) {
-    const hint = 'List them with "kubectl config get-contexts".';
+    const names = contexts.map((each) => each.name);
+    const guess = nearest(name, names);
+    const hint = guess ? `Did you mean "${guess}"?` : 'List them with "kubectl config get-contexts".';
     fail('bad-kubeconfig', `the kubeconfig has no context "${name}"`, hint);
   }
 
