@@ -1,7 +1,7 @@
 // The marker makes a folder kpark's output. It says what the folder was rendered from, and which files kpark may replace.
 import { fail } from '../base/diagnostics/diagnostic.js';
 import { nameOf, namespaceOf } from '../base/kube/object.js';
-import { isList, isMap } from '../base/values.js';
+import { isEmpty, isList, isMap } from '../base/values.js';
 import type { App } from '../kinds/app.js';
 import type { AppDecision } from '../kinds/kind.js';
 import type { Charts } from '../render/charts.js';
@@ -71,9 +71,7 @@ export function formatMarker(marker: Marker): string {
   const sorted: Marker = { ...marker, files: [...new Set(marker.files)].sort() };
   const fields = (Object.keys(FIELDS) as (keyof Marker)[])
     .map((field) => [field, sorted[field]] as const)
-    .filter(
-      ([field, value]) => field === 'files' || typeof value !== 'object' || Object.keys(value).length > 0,
-    );
+    .filter(([field, value = null]) => field === 'files' || !isEmpty(value));
   return `${JSON.stringify(Object.fromEntries(fields), null, 2)}\n`;
 }
 

@@ -40,11 +40,8 @@ export function builtObjectsIn({ path, text }: TextFile): BuiltObject[] {
   const [ours = [], theirs = []] = sidesOf(text).map((side = '') =>
     filledDocuments({ path, text: side }).flatMap((document) => {
       const template = HELM_TEMPLATE_COMMENT.exec(document.text)?.[1];
-      return objectsOfDocument(document).map((object) => ({
-        ...object,
-        template,
-        isUndoHook: isUndoHook(document),
-      }));
+      const origin = { template, isUndoHook: isUndoHook(document) };
+      return objectsOfDocument(document).map((object) => ({ ...object, ...origin }));
     }),
   );
   return [...ours, ...unpaired(theirs, ours, describeObject)[0]];
@@ -97,11 +94,9 @@ function makes(made: BuiltObject, leaver: OutputObject): boolean {
 
 /** An overlay can rename an object. Its manifest is then among those of its kind that the build no longer reads. */
 function sourceKeys(leaver: OutputObject, { last, next }: Builds): Set<string> {
-  const [kind, wasRead, stillRead] = [
-    `${leaver.kind} `,
-    Object.values(last).flat(),
-    new Set(Object.values(next).flat()),
-  ];
+  const kind = `${leaver.kind} `;
+  const wasRead = Object.values(last).flat();
+  const stillRead = new Set(Object.values(next).flat());
   const gone = wasRead.filter((key) => key.startsWith(kind) && !stillRead.has(key));
   const withAffixes = gone.filter((key) => leaver.name.includes(key.slice(kind.length)));
   const own = manifestKey(leaver);

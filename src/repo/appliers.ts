@@ -87,7 +87,7 @@ function foldersLeadingTo(path: string, { folders, includers, parts }: Tree): Ma
     Boolean(folders.get(folder)?.hasChartFile) && !hasKustomization(folder);
   const starts = new Map([[path, false]]);
   for (const [step, takesRecursion] of starts) {
-    const users = [...(includers.get(step) ?? []), ...(parts.get(step) ?? [])];
+    const users = [...(includers().get(step) ?? []), ...(parts().get(step) ?? [])];
     for (const user of users.filter(hasKustomization)) starts.set(user, false);
     // No tool builds a chart that it finds in a subfolder, and a folder that is built takes only what its build names.
     const parent = dirname(step);

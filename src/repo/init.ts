@@ -1,7 +1,7 @@
 // `kpark init`: the state files, and the lists of targets, that make a repository ready for `render -R`.
 import { createHash } from 'node:crypto';
 import { dirname, join, relative } from 'node:path';
-import { type Diagnostic, Failure, fail, isError, warning } from '../base/diagnostics/diagnostic.js';
+import { type Diagnostic, Failure, fail, isError } from '../base/diagnostics/diagnostic.js';
 import { someOf } from '../base/diagnostics/wording.js';
 import { groupBy, isPresent } from '../base/values.js';
 import { commonFolder, fromHere, isInside, realLocation, withSlashes } from '../disk/paths.js';
@@ -12,6 +12,7 @@ import { newStateFile, withTargets } from '../state/file/edit-rules.js';
 import { parseState } from '../state/file/parse.js';
 import { adviceOnAppliers, USUAL_OUT_DIR } from './adoption.js';
 import { appliersOf } from './appliers.js';
+import { unbuiltTargets } from './passed-over.js';
 import type { Repository } from './repository.js';
 import type { Target } from './target.js';
 import { bypassesOf } from './unseen.js';
@@ -60,7 +61,8 @@ export async function readyRepository(
       .filter(([, targets]) => targets.some(({ folder }) => named.has(folder)))
       .flatMap(([path, targets]) => listTargets(repository, path, targets.filter(isListed))),
   ];
-  return { edits, warnings: passedOver(faulty), advice: await adviceOnAppliers(repository, targets) };
+  const warnings = unbuiltTargets(faulty, 'and will get a state file only if named');
+  return { edits, warnings, advice: await adviceOnAppliers(repository, targets) };
 }
 
 /** A marker of version 1 doesn't name its source, but the subfolders that it lists are named as theirs are. */
@@ -106,12 +108,4 @@ function listTargets({ readings }: Repository, path: string, targets: readonly T
   if (present && targets.length === 0) return [];
   const listed = targets.map(({ folder }) => withSlashes(relative(realLocation(dirname(path)), folder)));
   return [{ before: read.file, text: withTargets(read.file, [...(present ?? []), ...listed]).text, listed }];
-}
-
-function passedOver(faulty: readonly Target[]): Diagnostic[] {
-  const names = faulty.map(({ name }) => name);
-  if (names.length === 0) return [];
-  const cause = `these targets can't be rendered as they are, so they get no state file: ${someOf(names)}`;
-  const fix = `"kpark list ${names[0]}" says why. Name one to give it a state file all the same.`;
-  return [warning('skipped-target', cause, fix)];
 }

@@ -1,12 +1,6 @@
 // The apps of a repository, for the commands that only look. A fault that hides no app doesn't fail them.
 import { existsSync } from 'node:fs';
-import {
-  attempt,
-  type Diagnostic,
-  distinct,
-  Failure,
-  failsRenderLater,
-} from '../base/diagnostics/diagnostic.js';
+import { type Diagnostic, distinct, Failure, failsRenderLater } from '../base/diagnostics/diagnostic.js';
 import { nameOf } from '../base/kube/object.js';
 import type { Verdicts } from './judge-all.js';
 import { unbuiltTargets } from './passed-over.js';
@@ -24,20 +18,15 @@ export async function judgeApps(repository: Repository, isRecursive = false): Pr
   const foreign = verdicts.filter(({ target, contents }) => !contents && !isRendered(target));
   const faults = verdicts.filter((verdict) => !foreign.includes(verdict)).flatMap(aboutApps);
   const unbuilt = foreign.map(({ target }) => target);
-  return {
-    verdicts,
-    diagnostics: distinct([...faults, ...unbuiltTargets(unbuilt, 'so the list may lack apps')]),
-  };
+  const warnings = unbuiltTargets(unbuilt, 'so the list may lack apps');
+  return { verdicts, diagnostics: distinct([...faults, ...warnings]) };
 }
 
 /** The names of the apps, in order. What can't be built, or takes the network, is passed over. */
 export async function appNamesIn(repository: Repository): Promise<string[]> {
   const isLocal = ({ folder }: Target): boolean =>
     repository.readings.overlayIn(folder).files.every(existsSync);
-  const targets = attempt(() =>
-    repository.targets().filter((target) => target.mayHoldApps() && isLocal(target)),
-  );
-  if (targets instanceof Failure) return [];
+  const targets = repository.targets().filter((target) => target.mayHoldApps() && isLocal(target));
   const names = (await repository.sideBySide(targets, repository.contentsOf))
     .flatMap((contents) => (contents instanceof Failure ? [] : contents.inventory.apps))
     .map(({ manifest }) => nameOf(manifest.data));

@@ -41,7 +41,10 @@ export function unusedStateFiles(repository: Repository, verdicts: readonly Verd
     const read = repository.readings.stateFile(file);
     if (read instanceof Failure || read.errors.length > 0) return true;
     // A folder of previews is empty at times.
-    const isBase = repository.tree().includers.has(realLocation(dirname(file)));
+    const isBase = repository
+      .tree()
+      .includers()
+      .has(realLocation(dirname(file)));
     return read.state.rules.length > 0 && (isBase || read.state.unmatched !== 'ignore');
   };
   const cause = 'no target goes by this state file: its folder is a base, or has no manifests of its own';

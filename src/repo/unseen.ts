@@ -104,12 +104,12 @@ export function unseenByOverlays(repository: Repository, { target, inputs, chart
   if (!paths.some(isFolder) || (bases.length === 0 && isRenderedItself)) return [];
   const { folders, includers, parts } = repository.tree();
 
-  const borrowers = inputs.flatMap(({ real = '' }) => parts.get(real) ?? []);
+  const borrowers = inputs.flatMap(({ real = '' }) => parts().get(real) ?? []);
   const isBlind = (folder: string): boolean => !runsStateFile(folder, folders.get(folder)?.kustomization);
   const family = new Set([...bases.map(realLocation), ...borrowers].filter(isBlind));
-  for (const folder of family) for (const includer of includers.get(folder) ?? []) family.add(includer);
+  for (const folder of family) for (const includer of includers().get(folder) ?? []) family.add(includer);
   const overlays = [...family]
-    .filter((folder) => !includers.has(folder) && !bases.some((base) => isSameLocation(base, folder)))
+    .filter((folder) => !includers().has(folder) && !bases.some((base) => isSameLocation(base, folder)))
     .filter((overlay) => !isSameLocation(nearestStateFile(overlay) ?? overlay, stateFile.path))
     .map(fromHere);
   if (overlays.length === 0) return [];

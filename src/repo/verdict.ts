@@ -54,14 +54,8 @@ export function judge(
   const ofEdits = emitted instanceof Failure ? emitted.diagnostics : [];
   const renderOnly = [...ofFolder, ...ofEdits].filter(isError);
   const rendered = emitted instanceof Failure || renderOnly.length > 0 ? undefined : emitted;
-  return {
-    target,
-    contents,
-    decided,
-    rendered,
-    diagnostics: [...ofFolder, ...ofApps, ...ofEdits],
-    renderOnly,
-  };
+  const diagnostics = [...ofFolder, ...ofApps, ...ofEdits];
+  return { target, contents, decided, rendered, diagnostics, renderOnly };
 }
 
 export function stateOf({ target, stateFile: { state } }: Contents): DesiredState {

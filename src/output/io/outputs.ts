@@ -26,14 +26,11 @@ export class Outputs {
   ) {}
 
   /** Every output whose marker can be read, even one that Git ignores. */
-  readonly all = once(
-    async (): Promise<OutputFolder[]> =>
-      this.readable([...((await this.unignored()) ?? []), ...this.walkedWithNested()]),
-  );
+  readonly all = once(async () => this.readable([...(await this.unignored()), ...this.walkedWithNested()]));
 
   /** A switch passes over an output that Git ignores. A copied one names no state file. */
   readonly switchable = once(async (): Promise<Switchable> => {
-    const folders = (await this.unignored()) ?? this.walkedWithNested();
+    const folders = await this.unignored();
     const outputs = this.readable(folders);
     const governed = outputs.filter(({ marker: { stateFile } }) => stateFile && existsSync(stateFile));
     const reached = new Set(governed);
@@ -50,7 +47,7 @@ export class Outputs {
 
   /** With a new state file in the place of a lost one, the next render would lift its holds. */
   async refuseReplacing(stateFile: string): Promise<void> {
-    for (const { folder, marker } of this.readable((await this.unignored()) ?? this.walkedWithNested())) {
+    for (const { folder, marker } of this.readable(await this.unignored())) {
       if (!marker.held?.length || realLocation(marker.stateFile ?? '') !== realLocation(stateFile)) continue;
       const cause = `this state file is gone, and a new one would start what it held in ${fromHere(folder)}`;
       const fix = 'Restore it from Git. If all of that is meant to run, delete that output folder first.';
@@ -68,15 +65,15 @@ export class Outputs {
     return this.walked().flatMap((folder) => this.readable([folder]).flatMap(withNested).concat(folder));
   }
 
-  /** The output folders whose markers Git tracks or would commit. Undefined where Git can't tell. */
-  private readonly unignored = once(async (): Promise<string[] | undefined> => {
+  /** The output folders whose markers Git tracks or would commit. Where Git can't tell, those of the walk. */
+  private readonly unignored = once(async (): Promise<string[]> => {
     const args = ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
     const folders = new Set<string>();
     for (const top of this.tops) {
       const files = (await askGit(top, args))?.split('\0');
-      if (!files) return undefined;
+      if (!files) return this.walkedWithNested();
       for (const file of files) if (`/${file}`.endsWith(`/${MARKER}`)) folders.add(join(top, dirname(file)));
     }
-    return this.tops.length > 0 ? [...folders].filter(hasMarker) : undefined;
+    return this.tops.length > 0 ? [...folders].filter(hasMarker) : this.walkedWithNested();
   });
 }

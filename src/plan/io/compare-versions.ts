@@ -113,7 +113,7 @@ function sideOf(verdicts: readonly Verdict[], { top }: Version, other: Version, 
     const folder = join(other.top, relative(top, target.folder));
     return (
       !isRendered(target) &&
-      (includers.has(folder) || parts.has(folder) || outputs.some((each) => isInside(each, folder)))
+      (includers().has(folder) || parts().has(folder) || outputs.some((each) => isInside(each, folder)))
     );
   };
 

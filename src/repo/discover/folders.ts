@@ -33,9 +33,9 @@ export interface Tree {
   /** The folders that kpark has rendered into. */
   readonly outputs: readonly string[];
   /** For each base, the folders whose kustomizations include it. */
-  readonly includers: ReadonlyMap<string, readonly string[]>;
+  readonly includers: () => ReadonlyMap<string, readonly string[]>;
   /** For each file or chart that a kustomization or a state file builds from, the folders that do. */
-  readonly parts: ReadonlyMap<string, readonly string[]>;
+  readonly parts: () => ReadonlyMap<string, readonly string[]>;
 }
 
 /** The misspelt name counts here, so that its target is refused and not passed over. */
@@ -76,17 +76,7 @@ export function walk(roots: readonly string[], readings: Readings): Tree {
   // A tick reads no source, so no kustomization is read until someone asks.
   const includers = once(() => users([...folders.values()], basesIn));
   const parts = once(() => users([...folders.values()], partsOf));
-  return {
-    tops,
-    folders,
-    outputs: [...outputs],
-    get includers() {
-      return includers();
-    },
-    get parts() {
-      return parts();
-    },
-  };
+  return { tops, folders, outputs: [...outputs], includers, parts };
 }
 
 export function folderAt(path: string, names: readonly string[], readings: Readings): Folder {

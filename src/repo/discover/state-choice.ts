@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fail } from '../../base/diagnostics/diagnostic.js';
-import { isPresent } from '../../base/values.js';
+import { groupBy, isPresent } from '../../base/values.js';
 import { gitRoot } from '../../disk/git.js';
 import { fromHere, isFile, isFolder, isInside, realLocation, upwardsFrom } from '../../disk/paths.js';
 import { folderOf } from '../../disk/read/inputs.js';
@@ -38,9 +38,8 @@ export function nearestStateFile(folder: string, top?: string): string | undefin
 
 /** The nearest at or above the paths. For a stream, that is the current folder. */
 export function chooseStateFile(paths: readonly string[]): StateChoice {
-  const isStream = (path: string): boolean =>
-    path === STDIN || (existsSync(path) && !isFolder(path) && !isFile(path));
-  const folders = paths.map((path) => (isStream(path) ? '.' : folderOf(path)));
+  const isPipe = (path: string): boolean => existsSync(path) && !isFolder(path) && !isFile(path);
+  const folders = paths.map((path) => (isPipe(path) ? '.' : folderOf(path)));
   const candidates = paths.filter(isFolder).map((folder) => join(folder, STATE_FILE));
   const beside = candidates.find((path) => existsSync(path));
   const isElsewhere = (folder: string): boolean =>
@@ -54,14 +53,13 @@ export function chooseStateFile(paths: readonly string[]): StateChoice {
     for (const path of [...candidates, STATE_FILE].filter((each) => !existsSync(each))) refuseMisspelt(path);
 
   const nearest = folders.map((folder) => nearestStateFile(folder)).filter(isPresent);
-  const distinct = [...new Map(nearest.map((path) => [realLocation(path), path])).values()];
+  const distinct = [...groupBy(nearest, realLocation).values()].map(([path]) => path);
   if (distinct.length > 1) {
     const fix = 'Add -R to give each folder its own, or choose one with --state.';
     fail('bad-usage', `there are several state files: ${distinct.join(', ')}`, fix);
   }
   if (beside !== undefined) return { path: beside, found: 'beside' };
-  if (nearest[0] !== undefined)
-    return { path: nearest[0], found: nearest[0] === STATE_FILE ? 'here' : 'above' };
+  if (nearest[0]) return { path: nearest[0], found: nearest[0] === STATE_FILE ? 'here' : 'above' };
   return { path: (candidates.length === 1 && candidates[0]) || STATE_FILE, found: 'new' };
 }
 

@@ -78,11 +78,11 @@ export class Search {
 
   private isBuiltAlone({ path, kustomization, stateFile }: Folder): boolean {
     const shape = this.shapeOf(path);
-    if (shape === 'plain' || kustomization?.isComponent || this.tree.includers.has(path)) return false;
+    if (shape === 'plain' || kustomization?.isComponent || this.tree.includers().has(path)) return false;
     if (stateFile) return true;
     if (this.liesInChart(dirname(path)))
       return shape === 'kustomization' && appliersOf(this.tree, path).length > 0;
-    return !this.tree.parts.has(path) && !(shape === 'chart' && isLibraryChart(path));
+    return !this.tree.parts().has(path) && !(shape === 'chart' && isLibraryChart(path));
   }
 
   /** A plain folder is a target if it has a state file, or else is the first on its way down to hold an app. */
@@ -103,7 +103,7 @@ export class Search {
   /** The plain folder, this one or one above, whose target takes this folder's files. */
   private ownerOf(path: string, chosen: ReadonlySet<Folder>): Folder | undefined {
     const folder = this.tree.folders.get(path);
-    if (!folder || this.shapeOf(path) !== 'plain' || this.tree.parts.has(path)) return undefined;
+    if (!folder || this.shapeOf(path) !== 'plain' || this.tree.parts().has(path)) return undefined;
     if (folder.stateFile || chosen.has(folder)) return folder;
     if (this.roots.includes(path) && !this.roots.some((root) => root !== path && isInside(root, path)))
       return nearestStateFile(path) === undefined ? undefined : folder;
@@ -112,14 +112,14 @@ export class Search {
 
   /** A folder with a state file keeps a file that is borrowed from outside, as it does when rendered alone. */
   private isPart(path: string, owner: Folder | undefined): boolean {
-    const users = this.tree.parts.get(path) ?? [];
+    const users = this.tree.parts().get(path) ?? [];
     return users.some((user) => !owner?.stateFile || isInside(owner.path, user));
   }
 
   private liesInChart(path: string): boolean {
     return upwardsFrom(path).some((above) => {
       const shape = this.tree.folders.get(above)?.hasChartFile && this.shapeOf(above);
-      return shape && shape !== 'kustomization' && (shape !== 'plain' || this.tree.parts.has(above));
+      return shape && shape !== 'kustomization' && (shape !== 'plain' || this.tree.parts().has(above));
     });
   }
 

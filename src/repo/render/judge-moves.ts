@@ -37,12 +37,8 @@ export async function judgeMoves(
     const { name, path, last, next } = subfolder;
     if (last.stateFile === next?.marker.stateFile && sameData(last.unpatched, next?.marker.unpatched))
       return [];
-    return {
-      subfolder,
-      stateFile: last.stateFile,
-      before: stopsIn(path, last),
-      verdict: next && verdictFor(name),
-    };
+    const verdict = next && verdictFor(name);
+    return { subfolder, stateFile: last.stateFile, before: stopsIn(path, last), verdict };
   });
   const folders = new Set(written.map(({ path }) => realLocation(path)));
   const sides = [...ours, ...(await sidesElsewhere(ours, folders, repository))];

@@ -1,6 +1,6 @@
 // Compares a new output with the earlier one, and refuses each object that would leave it unasked.
 import { basename, join } from 'node:path';
-import { type Diagnostic, error } from '../../base/diagnostics/diagnostic.js';
+import { type Diagnostic, error, fail } from '../../base/diagnostics/diagnostic.js';
 import { someOf } from '../../base/diagnostics/wording.js';
 import { groupBy } from '../../base/values.js';
 import { fromHere, isFile, isInside, realLocation } from '../../disk/paths.js';
@@ -9,8 +9,8 @@ import { BUILT_FILE } from '../../disk/read/inputs.js';
 import { readTextFile } from '../../disk/read/text-file.js';
 import type { FileChange } from '../../disk/write/destination.js';
 import { describeObject } from '../../manifests/names.js';
-import { ownFiles } from '../../output/io/folder.js';
-import type { OutDir, Subfolder } from '../../output/io/out-dir.js';
+import { ownFiles, sourceFolderOf } from '../../output/io/folder.js';
+import { type OutDir, type Subfolder, TOP } from '../../output/io/out-dir.js';
 import type { Marker } from '../../output/marker.js';
 import { builtObjectsIn, leavers, type OutputObject } from '../../output/removals.js';
 import type { TextFile } from '../../yaml/document.js';
@@ -78,6 +78,16 @@ export async function judgeRemovals(
     if (diagnostic) refusals.push({ subfolder: leaver.subfolder, diagnostic });
   }
   return { leaving, refusals };
+}
+
+/** After "render -R", a "render -R apps" would move rendered/apps/shop to rendered/shop, where no GitOps tool looks. */
+export function refuseOtherFolder({ name, path, last }: Subfolder, repository: Repository): void {
+  const folder = sourceFolderOf(last);
+  if (name === TOP || !folder || join(repository.folder(), name) === folder) return;
+  if (!repository.everyTarget().some((target) => target.folder === folder)) return;
+  const cause = `this is the output of ${fromHere(folder)}, which this run would not write here`;
+  const fix = `Name the folders that it was rendered from, or choose another --out-dir. ${OVERRULE}`;
+  fail('output-conflict', cause, fix, { file: path });
 }
 
 /** To a GitOps tool, an object that moves out of what it applies is gone. */

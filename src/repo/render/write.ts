@@ -1,20 +1,13 @@
 // The whole of a render: which targets it judges, and what it then writes, keeps and removes.
 import { dirname, join, relative } from 'node:path';
-import {
-  attempt,
-  type Diagnostic,
-  distinct,
-  error,
-  Failure,
-  fail,
-} from '../../base/diagnostics/diagnostic.js';
+import { attempt, type Diagnostic, distinct, error, Failure } from '../../base/diagnostics/diagnostic.js';
 import { gitRoot } from '../../disk/git.js';
-import { fromHere, isFolder, isInside, withSlashes } from '../../disk/paths.js';
+import { isFolder, isInside, withSlashes } from '../../disk/paths.js';
 import { hasMarker, MARKER } from '../../disk/read/folder-marks.js';
 import { carryOut, type FileChange, type PendingWrites } from '../../disk/write/destination.js';
 import { prepareInPlace } from '../../disk/write/in-place.js';
 import { exclusively } from '../../disk/write/lock.js';
-import { ownFiles, sourceFolderOf } from '../../output/io/folder.js';
+import { ownFiles } from '../../output/io/folder.js';
 import { EMPTY_MARKER, prepareOutDir, readOutDir, type Subfolder, TOP } from '../../output/io/out-dir.js';
 import type { OutputObject } from '../../output/removals.js';
 import { judgeAll, type Verdicts } from '../judge-all.js';
@@ -24,7 +17,7 @@ import { isRendered, type Target } from '../target.js';
 import { isSound, type SoundVerdict, type Verdict } from '../verdict.js';
 import { changesForFlux } from './flux-changes.js';
 import { judgeMoves } from './judge-moves.js';
-import { judgeRemovals, type Refusal } from './judge-removals.js';
+import { judgeRemovals, type Refusal, refuseOtherFolder } from './judge-removals.js';
 import { asSource, emptiedOutputOf, newOutputOf } from './new-output.js';
 import { leakedSecrets } from './secrets.js';
 
@@ -171,17 +164,6 @@ async function stays({ name, last }: Subfolder, request: OutDirRequest): Promise
   if (!repository.isExcluded()(source)) return false;
   const holes = await repository.readings.holesAround(repository.folder());
   return isFolder(source) || holes.some(({ path }) => isInside(source, path));
-}
-
-/** After "render -R", a "render -R apps" would move rendered/apps/shop to rendered/shop, where no GitOps tool looks. */
-function refuseOtherFolder({ name, path, last }: Subfolder, repository: Repository): void {
-  const folder = sourceFolderOf(last);
-  if (name === TOP || !folder || subfolderOf(folder, repository) === name) return;
-  if (!repository.everyTarget().some((target) => target.folder === folder)) return;
-  const cause = `this is the output of ${fromHere(folder)}, which this run would not write here`;
-  const fix =
-    'Name the folders that it was rendered from, or choose another --out-dir. If it is meant to go, add --allow-removal.';
-  fail('output-conflict', cause, fix, { file: path });
 }
 
 /** Puts a fault down to the deepest subfolder that holds its file. */
