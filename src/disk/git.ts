@@ -27,22 +27,19 @@ export async function git(cwd: string, args: readonly string[], env?: NodeJS.Pro
   const ran = await runProgram('git', args, { cwd, env });
   if (ran.outcome === 'done') return ran.stdout;
   if (ran.outcome === 'not-installed') fail('cannot-read', 'git is not on PATH', 'Install it.');
-  return fail('cannot-read', `git failed: ${ran.said.replace(/\s+/g, ' ')}`, 'Correct what it reports.', {
-    file: cwd,
-  });
+  const cause = `git failed: ${ran.said.replace(/\s+/g, ' ')}`;
+  return fail('cannot-read', cause, 'Correct what it reports.', { file: cwd });
 }
 
 /** For a question to which failure is an answer. Undefined if Git fails. */
 export async function askGit(cwd: string, args: readonly string[]): Promise<string | undefined> {
-  const ran = await runProgram('git', ['--literal-pathspecs', ...args], { cwd });
-  return ran.outcome === 'done' ? ran.stdout.trim() : undefined;
+  return (await git(cwd, args).catch(() => undefined))?.trim();
 }
 
 /** `askGit`, for a caller that can't wait. */
 export function askGitNow(cwd: string, args: readonly string[]): string | undefined {
-  const asked = process
-    .getBuiltinModule('node:child_process')
-    .spawnSync('git', args, { cwd, encoding: 'utf8' });
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
+  const asked = spawnSync('git', args, { cwd, encoding: 'utf8' });
   return asked.status === 0 ? asked.stdout.trimEnd() : undefined;
 }
 
@@ -70,7 +67,7 @@ export async function ignoredIn(top: string): Promise<Set<string>> {
 
 /** Whether Git tracks a path, or doesn't ignore it. The path needn't exist yet. Where Git can't tell, the answer is yes. */
 export async function wouldCommit(top: string, path: string): Promise<boolean> {
-  return (await runProgram('git', ['check-ignore', '--quiet', '--', path], { cwd: top })).outcome !== 'done';
+  return (await askGit(top, ['check-ignore', '--quiet', '--', path])) === undefined;
 }
 
 /** Whether `git worktree add` made this folder, from the repository around it. */
@@ -103,10 +100,8 @@ async function sparseFiles(top: string): Promise<string[]> {
 async function submodulesIn(top: string): Promise<string[]> {
   if (!isFile(join(top, '.gitmodules'))) return [];
   // Git needs no repository for this, and the copy that Argo CD sends has none.
-  const settings = await git(top, ['config', '--file=.gitmodules', '--list', '-z'], {
-    ...process.env,
-    GIT_DIR: devNull,
-  });
+  const env = { ...process.env, GIT_DIR: devNull };
+  const settings = await git(top, ['config', '--file=.gitmodules', '--list', '-z'], env);
   return [...settings.matchAll(SUBMODULE_PATH)].map(([, path = '']) => resolve(top, path));
 }
 

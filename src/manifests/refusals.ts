@@ -46,13 +46,10 @@ function refuseIncompleteManifest({ data, document, placeOf }: Parsed): void {
 
 /** Whether "kind" is an ordinary key of other data, as in a table of word counts. Its value is then no text. */
 function isKindJustAKey(data: DataMap): boolean {
-  const values = Object.entries(data)
-    .filter(([key]) => TYPE_KEY.test(key))
-    .map(([, value]) => value);
-  const hasKind = Object.keys(data).some((key) => key.trim().toLowerCase() === 'kind');
-  return (
-    hasKind && !isMap(data.metadata) && values.every((value) => value !== null && typeof value !== 'string')
-  );
+  const keys = Object.keys(data).filter((key) => TYPE_KEY.test(key));
+  const hasKind = keys.some((key) => key.trim().toLowerCase() === 'kind');
+  const mayBeType = (key: string): boolean => data[key] === null || typeof data[key] === 'string';
+  return hasKind && !isMap(data.metadata) && !keys.some(mayBeType);
 }
 
 function holdsObjects(data: Data | undefined): boolean {

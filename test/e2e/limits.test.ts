@@ -22,7 +22,7 @@ describe.each([
   const nested = (depth) => times(depth, (level) => `\n${' '.repeat(level + 3)}a:`);
 
   test.each([
-    ['a document over 32 MiB', () => 'x'.repeat(32 * MIB), /larger than 32 MiB/],
+    ['a document over 32 MiB', () => 'x'.repeat(32 * MIB), /more than 32 MiB/],
     ['101 levels', () => nested(99), /nested more than 100 deep/],
     ['a million brackets', () => '['.repeat(1e6), /nested more than 100 deep/],
     ['a million dashes', () => `\n    ${'- '.repeat(1e6)}x`, /nested more than 100 deep/],

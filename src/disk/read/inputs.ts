@@ -77,12 +77,9 @@ export async function readInputs(paths: readonly string[], options: InputOptions
   async function readBuilt(folder: string, { program, build }: Builder): Promise<Input[]> {
     const real = realPath(folder);
     if (!isNew(real)) return [];
-    const built = {
-      path: `${folder} (built by ${program})`,
-      text: await build(),
-      encoding: 'utf-8',
-    } as const;
-    return [{ ...built, origin: program, real, outputPath: inOutput(join(folder, BUILT_FILE)) }];
+    const path = `${folder} (built by ${program})`;
+    const file: EncodedFile = { path, text: await build(), encoding: 'utf-8' };
+    return [{ ...file, origin: program, real, outputPath: inOutput(join(folder, BUILT_FILE)) }];
   }
 
   const groups: Input[][] = [];

@@ -5,7 +5,6 @@ import {
   existsSync,
   fchmodSync,
   fchownSync,
-  fsyncSync,
   mkdirSync,
   openSync,
   renameSync,
@@ -106,10 +105,9 @@ function existingFile(file: string, target: string): Stats | undefined {
 function stage(temporary: string, { content, mode }: Write, existing: Stats | undefined): void {
   const descriptor = openSync(temporary, 'wx', existing ? 0o600 : mode);
   try {
-    writeFileSync(descriptor, content);
     if (existing && process.getuid?.() === 0) fchownSync(descriptor, existing.uid, existing.gid);
     if (existing) fchmodSync(descriptor, existing.mode);
-    fsyncSync(descriptor);
+    writeFileSync(descriptor, content, { flush: true });
   } finally {
     closeSync(descriptor);
   }

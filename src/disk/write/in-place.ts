@@ -7,20 +7,12 @@ import { encode } from '../read/text-file.js';
 import type { Write } from './atomic.js';
 import { changeOf, onlyChanging, type PendingWrites, writeOf } from './destination.js';
 
-const NOT_A_FILE = {
-  kustomize: 'overlays share their base, so it',
-  helm: 'a chart',
-  stdin: 'a stream',
-  output: 'an output',
-};
+const INSTEAD = 'Use --out-dir, or stdout.';
 
 /** Overwrites the inputs. A file that the render adds goes into `home`. */
 export function prepareInPlace(inputs: readonly Input[], rendered: Rendered, home: string): PendingWrites {
-  for (const { origin, path } of inputs) {
-    if (origin === 'file') continue;
-    const cause = NOT_A_FILE[origin];
-    fail('bad-usage', `${cause} can't be rendered in place`, 'Use --out-dir, or stdout.', { file: path });
-  }
+  const other = inputs.find(({ origin }) => origin !== 'file');
+  if (other) fail('bad-usage', 'only plain files can be rendered in place', INSTEAD, { file: other.path });
 
   const droppedStates = rendered.outcomes.flatMap(({ pieces }) =>
     pieces.filter(({ after }) => after === '').map(({ before }) => locator(before)(0)),
@@ -28,9 +20,7 @@ export function prepareInPlace(inputs: readonly Input[], rendered: Rendered, hom
   const removals = rendered.removed.length > 0 ? rendered.removed : droppedStates;
   if (removals.length > 0) {
     const cause = 'rendering in place would remove this object from its source';
-    throw new Failure(
-      removals.map((place) => error('in-place-removal', cause, 'Use --out-dir, or stdout.', place)),
-    );
+    throw new Failure(removals.map((place) => error('in-place-removal', cause, INSTEAD, place)));
   }
 
   const sources = new Map(inputs.map((input) => [input.path, input]));

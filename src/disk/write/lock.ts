@@ -7,7 +7,7 @@ import { realLocation } from '../paths.js';
 import { roughText } from '../read/text-file.js';
 import { errorCode, onDisk } from '../system-error.js';
 import { removeEmptyFolders } from './atomic.js';
-import { isOtherRun, LOCK } from './temporary.js';
+import { isOtherRun } from './temporary.js';
 
 /** An older lock was left by a process that was killed. An id may since have gone to another process. */
 const ABANDONED_AFTER_MS = { holderUnknown: 3000, holderMayRun: 120_000 };
@@ -43,7 +43,7 @@ export function isLocked(file: string): boolean {
 }
 
 function lockOf(file: string): string {
-  return join(dirname(realLocation(file)), LOCK);
+  return join(dirname(realLocation(file)), '.kpark-lock.tmp');
 }
 
 function take(lock: string): boolean {

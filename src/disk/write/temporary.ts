@@ -4,9 +4,8 @@ import { dirname, join } from 'node:path';
 import { isFolder, realLocation } from '../paths.js';
 import { errorCode, onDisk } from '../system-error.js';
 
-export const LOCK = '.kpark-lock.tmp';
 /** The number is the writer's process id. */
-const TEMPORARY = /^\.kpark-(?:(\d{1,9})-)?[a-z\d]*\.tmp$/;
+const TEMPORARY = /^\.kpark-(\d{1,9})-[a-z\d]*\.tmp$/;
 
 export function temporaryIn(folder: string): string {
   return join(folder, `.kpark-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
@@ -23,8 +22,8 @@ export function clearLeftovers(files: readonly string[]): void {
 }
 
 function isLeftover(name: string): boolean {
-  const match = name === LOCK ? null : TEMPORARY.exec(name);
-  return match !== null && !(match[1] && isOtherRun(Number(match[1])));
+  const [, pid] = TEMPORARY.exec(name) ?? [];
+  return pid !== undefined && !isOtherRun(Number(pid));
 }
 
 // In a container, a rerun often gets the id that the killed run had.

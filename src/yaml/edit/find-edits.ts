@@ -28,7 +28,7 @@ export interface EditOptions {
 
 /** Compares a document with the data that it should hold, and collects the smallest edits that get it there. */
 export class EditFinder {
-  readonly edits: TextEdit[] = [];
+  readonly edits: TextEdit[][] = [];
   /** Anchored nodes that change or go, with their new data. An alias that must keep the old data is written out. */
   private readonly changedAnchors = new Map<Node, Data | undefined>();
 
@@ -49,7 +49,7 @@ export class EditFinder {
       this.visitList(node, from, to, path);
     else if (!sameData(this.dataIfUnedited(node, from), to)) {
       if (isCollection(node)) for (const { value } of node.entries) this.noteAnchorsGone(value);
-      this.add(replaceValue(this.layout, node, to, position, () => this.comesBack(path)));
+      this.edits.push(replaceValue(this.layout, node, to, position, () => this.comesBack(path)));
     }
   }
 
@@ -150,17 +150,13 @@ export class EditFinder {
     if (removed.size + added.length === 0) return;
     const setAside = [...removed].filter(([, path]) => this.comesBack(path)).map(([entry]) => entry);
     const changes: EntryChanges = { removed: new Set(removed.keys()), setAside: new Set(setAside), added };
-    this.add((node.flow ? editFlow : editBlock)(this.layout, node, changes));
+    this.edits.push((node.flow ? editFlow : editBlock)(this.layout, node, changes));
   }
 
   private noteAnchorsGone(node: Node): void {
     walk(node, (inner) => {
       if (this.parsed.aliased.has(inner)) this.changedAnchors.set(inner, undefined);
     });
-  }
-
-  private add(edits: readonly TextEdit[]): void {
-    for (const edit of edits) this.edits.push(edit);
   }
 }
 

@@ -26,7 +26,7 @@ function editTo(parsed: Parsed, target: Data, options: EditOptions): string | un
   const layout = new Layout(parsed.document.text, parsed.root);
   const finder = new EditFinder(parsed, layout, options);
   finder.visit(parsed.root, parsed.data, target, []);
-  const edited = applyEdits(layout.text, finder.edits);
+  const edited = applyEdits(layout.text, finder.edits.flat());
   const text = layout.endsInEol ? edited : edited?.replace(/\r?\n$/, '');
   return sameData(reread(parsed, text)?.data, target) ? text : undefined;
 }

@@ -11,11 +11,11 @@ import {
   Parser,
   type Scalar as YamlScalar,
 } from 'yaml';
-import { LIMITS } from '../limits.js';
+import { LIMITS, mebibytes } from '../limits.js';
 import { readPlain } from '../scalar.js';
 import { type Entry, type Node, type Scalar, type Span, SyntaxFault, type Tree } from '../tree.js';
 import { Anchors } from './anchors.js';
-import { explain, invalid, NO_BREAK_SPACE, tooDeep, tooLarge, tooLong } from './syntax-errors.js';
+import { explain, invalid, NO_BREAK_SPACE, tooDeep, tooLarge } from './syntax-errors.js';
 
 const STYLES: Record<string, Scalar['style']> = {
   PLAIN: 'plain',
@@ -35,7 +35,7 @@ export function parseFull(
   anchors = new Anchors(),
 ): Tree {
   const part = text.slice(span.start, span.end);
-  if (part.length > LIMITS.documentBytes) throw tooLong(span.start);
+  if (part.length > LIMITS.documentBytes) throw tooLarge(mebibytes(LIMITS.documentBytes), span.start);
   if (part.length > LIMITS.tokens) countTokens(part, span.start);
 
   let reading = compose(new Lexer().lex(part), span, text);

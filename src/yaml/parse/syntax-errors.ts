@@ -1,11 +1,10 @@
 import type { ErrorCode, YAMLError } from 'yaml';
-import { LIMITS, mebibytes } from '../limits.js';
+import { LIMITS } from '../limits.js';
 import { SyntaxFault } from '../tree.js';
 
 type Explanation = readonly [cause: string, fix: string];
 
 const INDENT = 'Line it up with its neighbours; indent a continued value further than its key.';
-const SPLIT = 'Split it into several documents.';
 const QUOTE = 'Put the value in quotes.';
 export const NO_BREAK_SPACE: Explanation = ['a no-break space stands for a space', 'Type an ordinary space.'];
 
@@ -52,10 +51,6 @@ export function tooDeep(offset: number): SyntaxFault {
 }
 
 export function tooLarge(limit: string, offset: number): SyntaxFault {
-  return new SyntaxFault('limit-exceeded', `the document has more than ${limit}`, SPLIT, offset);
-}
-
-export function tooLong(offset: number): SyntaxFault {
-  const cause = `the document is larger than ${mebibytes(LIMITS.documentBytes)}`;
-  return new SyntaxFault('limit-exceeded', cause, SPLIT, offset);
+  const cause = `the document has more than ${limit}`;
+  return new SyntaxFault('limit-exceeded', cause, 'Split it into several documents.', offset);
 }

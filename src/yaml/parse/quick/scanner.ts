@@ -1,6 +1,6 @@
-import { LIMITS } from '../../limits.js';
+import { LIMITS, mebibytes } from '../../limits.js';
 import type { Anchors } from '../anchors.js';
-import { tooDeep, tooLarge, tooLong } from '../syntax-errors.js';
+import { tooDeep, tooLarge } from '../syntax-errors.js';
 
 /** Thrown where a text is beyond the quick parser. The full one then reads it, or says what is wrong. */
 export const DECLINED = Symbol('declined');
@@ -59,6 +59,7 @@ export class Scanner {
   }
 
   protected checkSize(): void {
-    if (this.at - this.origin > LIMITS.documentBytes) throw tooLong(this.start);
+    if (this.at - this.origin > LIMITS.documentBytes)
+      throw tooLarge(mebibytes(LIMITS.documentBytes), this.start);
   }
 }
