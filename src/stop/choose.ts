@@ -43,8 +43,8 @@ export interface Chosen {
   readonly candidates: readonly FoundApp[];
   readonly named: readonly FoundApp[];
   readonly patterns: readonly Pattern[];
-  /** Apps of another kind that share a named Service's name. */
-  readonly namesakes: readonly FoundApp[];
+  /** Apps that a name or a pattern fits, but for their kind. */
+  readonly passedOver: readonly FoundApp[];
 }
 
 /** One of a choice's names, with its selector and namespace. */
@@ -66,16 +66,17 @@ export function appsFoundIn(target: Manifests, state: DesiredState): FoundApp[] 
 
 /** Fails unless each name means one app, and each pattern at least one. */
 export function choose(choice: Choice, candidates: readonly FoundApp[]): Chosen {
+  const { kinds } = choice;
   const terms = termsOf(choice);
-  const named = terms.filter(isExact).flatMap((term) => findNamed(term, choice.kinds, candidates));
-  const names = new Set(choice.kinds ? [] : named.map(qualifiedName));
+  const named = terms.filter(isExact).flatMap((term) => findNamed(term, kinds, candidates));
+  const names = new Set(kinds ? [] : named.map(qualifiedName));
+  const namesakes = candidates.filter((app) => names.has(qualifiedName(app)) && !named.includes(app));
+  const patterns = terms.filter((term) => !isExact(term)).map((term) => findPattern(term, kinds, candidates));
   return {
     candidates,
     named: [...new Map(named.map((app) => [appKey(app), app])).values()],
-    namesakes: candidates.filter((app) => names.has(qualifiedName(app)) && !named.includes(app)),
-    patterns: terms
-      .filter((term) => !isExact(term))
-      .map((term) => findPattern(term, choice.kinds, candidates)),
+    patterns,
+    passedOver: [...new Set([...namesakes, ...patterns.flatMap(({ passedOver }) => passedOver)])],
   };
 }
 
@@ -117,11 +118,8 @@ function findNamed(term: Term, kinds: Choice['kinds'], candidates: readonly Foun
   }
   const fullNames = new Set(found.map(qualifiedName));
   if (fullNames.size > 1) {
-    fail(
-      'unknown-namespace',
-      `"${name}" could be ${[...fullNames].join(' or ')}`,
-      'Write NAMESPACE/NAME, or pass -n.',
-    );
+    const cause = `"${name}" could be ${[...fullNames].join(' or ')}`;
+    fail('unknown-namespace', cause, 'Write NAMESPACE/NAME, or pass -n.');
   }
   const foundKinds = [...new Set(found.map(({ kind }) => kind))];
   // As in a rule, no kind means a Service where there is one.

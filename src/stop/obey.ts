@@ -67,13 +67,12 @@ export function obey(
   const now = decideFor(all, targets, after.state);
   const then = order.from === undefined ? now : decideFor(all, targets, stateAt(after.state, order.from));
   for (const at of endsOfSettings(after.state, all, order)) decideFor(all, targets, stateAt(after.state, at));
-  const namedKeys = new Set(named.map(appKey));
-  const isNamed = (app: AppIdentity): boolean => namedKeys.has(appKey(app));
+  const isNamed = isOneOf(named);
   refuseUnmet(order, then.apps, isNamed);
   const edit = { order, before: before.state, after: after.state };
   if (isPlain(order)) keepFirmStopsClosed(targets, edit, isNamed);
 
-  const lines = reportOn({ ...edit, chosen, now: now.apps, next: then.apps });
+  const lines = reportOn({ ...edit, chosen, isNamed: isOneOf(chosen.named), now: now.apps, next: then.apps });
   // Argo CD's plugin takes over a folder that gets a state file, so a start of many apps leaves no empty ones.
   const isNeedless = isNew && chosen.named.length === 0 && after.state.rules.length === 0;
   return {
@@ -85,19 +84,22 @@ export function obey(
   };
 }
 
+function isOneOf(apps: readonly AppIdentity[]): Rule['matches'] {
+  const keys = new Set(apps.map(appKey));
+  return (app) => keys.has(appKey(app));
+}
+
 /** Decides the chosen apps, in their order. A stop may be urgent, so a fault of another app is reported, and fails nothing. */
 function decideFor(
   chosen: readonly FoundApp[],
   targets: readonly Manifests[],
   stated: DesiredState,
 ): Pick<Decided, 'apps' | 'diagnostics'> {
-  const keys = new Set(chosen.map(appKey));
-  const isChosen = (app: AppIdentity): boolean => keys.has(appKey(app));
   const decisions = targets.map(({ inventory, namespace, sharesStateFile }) => {
     const state = forTarget(stated, sharesStateFile);
     const whole = decideAll(inventory, state, { namespace });
     const sound = whole.diagnostics.some(isError)
-      ? decide(inventory, narrowed(state, isChosen), { namespace })
+      ? decide(inventory, narrowed(state, isOneOf(chosen)), { namespace })
       : whole;
     // Some faults show only when the text is edited.
     emit(sound);
@@ -106,7 +108,7 @@ function decideFor(
   const decided = decisions.flatMap(({ apps }) => apps);
   const byKey = groupBy(decided, appKey);
   return {
-    apps: [...keys].flatMap((key) => byKey.get(key) ?? []),
+    apps: [...new Set(chosen.map(appKey))].flatMap((key) => byKey.get(key) ?? []),
     diagnostics: decisions.flatMap(({ diagnostics }) => diagnostics),
   };
 }

@@ -19,6 +19,7 @@ import { describeHold } from './refusals.js';
 
 interface OrderOutcome extends Edit {
   readonly chosen: Chosen;
+  readonly isNamed: (app: App) => boolean;
   /** The chosen apps as they now render. */
   readonly now: readonly App[];
   /** The same apps once the order has begun. */
@@ -37,7 +38,7 @@ export function reportOn(report: OrderOutcome): string[] {
     ].filter(isPresent);
     return [headline(app, present.get(appKey(app)) ?? app, report), ...notes.map((note) => `  ${note}`)];
   });
-  return [...aboutApps, ...[otherKinds(report), takesPruning(report), takesTick(report)].filter(isPresent)];
+  return [...aboutApps, ...[otherKinds(report), takesTick(report)].filter(isPresent)];
 }
 
 function removedOverrides(app: App, { order, before, after }: OrderOutcome): string | undefined {
@@ -49,7 +50,7 @@ function removedOverrides(app: App, { order, before, after }: OrderOutcome): str
 }
 
 function aboutHold(app: App, report: OrderOutcome): string | undefined {
-  if (!isNamed(app, report)) return undefined;
+  if (!report.isNamed(app)) return undefined;
   const [was, is] = [holdOf(report.before, app), holdOf(report.after, app)];
   if (is) return `It is ${describeHold(is)}. ${howToLift(app)}`;
   return was && `This lifts its hold${was.reason ? ` (${was.reason})` : ''}.`;
@@ -57,10 +58,6 @@ function aboutHold(app: App, report: OrderOutcome): string | undefined {
 
 function howToLift(app: App): string {
   return `Only "kpark start ${qualifiedName(app)}" with no time lifts that.`;
-}
-
-function isNamed(app: App, { chosen }: OrderOutcome): boolean {
-  return chosen.named.some((named) => appKey(named) === appKey(app));
 }
 
 function wasAbsent(app: App, { before, chosen }: OrderOutcome): string | undefined {
@@ -72,7 +69,7 @@ function wasAbsent(app: App, { before, chosen }: OrderOutcome): string | undefin
 /** An order for many apps writes one rule, which others may beat, now or at a later tick. */
 function strongerRule(app: App, report: OrderOutcome): string | undefined {
   const { order, after } = report;
-  if (isNamed(app, report)) return undefined;
+  if (report.isNamed(app)) return undefined;
   // An app that no rule decides yet is passed over only for its own planned override.
   const rule = app.wish?.decidedBy ?? app.wish?.rules.findLast(({ overrides }) => overrides.length > 0);
   if (rule && app.state !== order.state) {
@@ -114,7 +111,8 @@ function whoWakes({ settings, wake, wish }: App): string[] {
 
 function fateOf(caller: Caller, app: App): string {
   const [{ kind, role, fate }, { wake }] = [caller, app];
-  if (fate === 'dropped') return 'is left out of the output';
+  if (fate === 'dropped')
+    return 'is left out of the output, and stays public unless your GitOps tool prunes it';
   if (fate === 'paused') return 'pauses, and resumes with the app';
   if (role === 'sender')
     return `goes on sending, and its events ${losesEvents(caller, app) ? 'are lost once their retries end' : 'wake the app'}`;
@@ -123,20 +121,10 @@ function fateOf(caller: Caller, app: App): string {
   return `still leads to it, and its requests get 504${kind === 'Route' ? ' unless it names an older Revision' : ''}`;
 }
 
-function otherKinds({ chosen }: OrderOutcome): string | undefined {
-  const others = [
-    ...new Set([...chosen.namesakes, ...chosen.patterns.flatMap(({ passedOver }) => passedOver)]),
-  ];
+function otherKinds({ chosen: { passedOver: others } }: OrderOutcome): string | undefined {
   if (others.length === 0) return undefined;
   const flags = kindFlags(others.map(({ kind }) => kind)).join(' ');
   return `This leaves out ${count(others.length, 'app')} of another kind. For those, run it again with ${flags}.`;
-}
-
-function takesPruning({ order, next }: OrderOutcome): string | undefined {
-  const drops = next.some(({ callers }) => callers.some(({ fate }) => fate === 'dropped'));
-  return drops || order.domainMappings === 'drop'
-    ? 'Dropping a DomainMapping takes pruning: unless your GitOps tool prunes it, the domain stays public.'
-    : undefined;
 }
 
 function takesTick({ order, before, after }: OrderOutcome): string | undefined {

@@ -464,7 +464,9 @@ describe('what a stop tells of', () => {
 
   test('pruning', () => {
     const repo = withRules([], stream(APPS, domainMapping('a.org', 'web')));
-    expect(repo.run('stop web --domain-mappings drop').printed).toMatch(/"a.org".*left out.*takes pruning/s);
+    expect(repo.run('stop web --domain-mappings drop').printed).toMatch(
+      /"a.org".*left out.*public unless .* prunes it/,
+    );
   });
 });
 

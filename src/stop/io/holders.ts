@@ -59,11 +59,8 @@ function onlyHolder(name: string, holders: Contents[], repository: Repository): 
   if (others.length > 0 && others.length < holders.length && others.every(hasHelmRelease))
     return onlyHolder(name, others, repository);
   const flags = holders.map(({ target }) => `--path ${target.name}`);
-  return fail(
-    'several-targets',
-    `"${name}" is in ${holders.length} targets`,
-    `Choose one: ${flags.join(', or ')}`,
-  );
+  const cause = `"${name}" is in ${holders.length} targets`;
+  return fail('several-targets', cause, `Choose one: ${flags.join(', or ')}`);
 }
 
 /** The app may be in what couldn't be read, so that is reported too. */
