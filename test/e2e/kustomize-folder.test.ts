@@ -24,7 +24,7 @@ test('--in-place refuses an overlay', () => {
   const cwd = folder(OVERLAY);
   expect(kpark(['render', 'staging', '--in-place'], { cwd })).toMatchObject({
     status: 2,
-    stderr: expect.stringContaining('overlays share their base'),
+    stderr: expect.stringContaining('only plain files can be rendered in place'),
   });
   expect(readTree(cwd)).toEqual(OVERLAY);
 });
