@@ -1,4 +1,5 @@
 // The flags that several commands share, and the repository that they open.
+
 import { InvalidArgumentError, Option } from 'commander';
 import { fail } from '../base/diagnostics/diagnostic.js';
 import { isSameLocation } from '../disk/paths.js';
@@ -9,6 +10,7 @@ import { Repository, type RepositoryOptions } from '../repo/repository.js';
 import { parseTime } from '../state/calendar/time.js';
 import { APP_KINDS } from '../state/types.js';
 import type { Command } from './command.js';
+import { showProgress } from './output.js';
 
 export interface InputFlags {
   readonly state?: string;
@@ -102,10 +104,9 @@ export function openRepository(
     fail('bad-usage', "stdin can't be both the state file and the manifests", 'Name a file for one of them.');
   }
   const paths = given.length > 0 ? given : ['.'];
-  return new Repository(paths, { state, namespace, exclude, onProgress: showProgress, ...more });
+  return new Repository(paths, { state, namespace, exclude, onProgress: showBuilt, ...more });
 }
 
-function showProgress(done: number, all: number): void {
-  if (!process.stderr.isTTY || process.env.TERM === 'dumb' || all < 2) return;
-  process.stderr.write(`\r\u001b[K${done < all ? `Built ${done} of ${all} targets` : ''}`);
+function showBuilt(done: number, all: number): void {
+  if (all > 1) showProgress(done < all ? `Built ${done} of ${all} targets` : '');
 }

@@ -36,6 +36,14 @@ export function note(line: string): void {
   process.stderr.write(`${printable(line)}\n`);
 }
 
+/** Shows a line that the next one replaces, on a terminal only. An empty one clears it. */
+export function showProgress(line: string): void {
+  const { stderr } = process;
+  if (!stderr.isTTY || process.env.TERM === 'dumb') return;
+  // Erases the line, and leaves the cursor at its start, for whatever is printed next.
+  stderr.write(`\u001b[2K${printable(line).slice(0, (stderr.columns || 80) - 1)}\r`);
+}
+
 export function printDiagnostics(diagnostics: readonly Diagnostic[]): void {
   for (const diagnostic of diagnostics) {
     const colour = diagnostic.severity === 'error' ? 'red' : 'yellow';

@@ -2,7 +2,21 @@ import { printable } from '../base/diagnostics/format.js';
 
 export type Rows = readonly (readonly string[])[];
 
+export type Column<T> = readonly [
+  heading: string,
+  cell: (item: T) => string | null | undefined,
+  isShown?: boolean,
+];
+
 const INDENT = '    ';
+
+export function tableOf<T>(columns: readonly Column<T>[], items: readonly T[]): Rows {
+  const shown = columns.filter(([, , isShown = true]) => isShown);
+  return [
+    shown.map(([heading]) => heading),
+    ...items.map((item) => shown.map(([, cell]) => cell(item) || '-')),
+  ];
+}
 
 /** Lines up rows as kubectl does. From call to call, columns only widen, since printed rows stay as they are. */
 export function tableFormatter(): (rows: Rows) => string {

@@ -7,6 +7,7 @@ import {
   isList,
   isMap,
   type KeyPath,
+  parseJson,
   withValue,
 } from '../base/values.js';
 
@@ -78,12 +79,4 @@ function toJson(data: Data, field = ''): string {
   }
   const json = JSON.stringify(data);
   return NAME_FIELDS.has(field) ? json : json.replaceAll('${', '\\u0024{');
-}
-
-function parseJson(text: string): Data | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

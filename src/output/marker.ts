@@ -1,7 +1,7 @@
 // The marker makes a folder kpark's output. It says what the folder was rendered from, and which files kpark may replace.
 import { fail } from '../base/diagnostics/diagnostic.js';
 import { nameOf, namespaceOf } from '../base/kube/object.js';
-import { isEmpty, isList, isMap } from '../base/values.js';
+import { isEmpty, isList, isMap, parseJson } from '../base/values.js';
 import type { App } from '../kinds/app.js';
 import type { AppDecision } from '../kinds/kind.js';
 import type { Charts } from '../render/charts.js';
@@ -114,16 +114,15 @@ export function markerKey({ kind, manifest: { data } }: Pick<AppDecision, 'kind'
 }
 
 function parseSide(text: string, file: string): Marker {
-  try {
-    const data = JSON.parse(withoutBom(text));
-    const isSound = ([field, test]: [string, Test]): boolean =>
-      field in data ? test(data[field]) : field !== 'version' && field !== 'files';
-    if (Object.entries(FIELDS).every(isSound)) return data;
-  } catch {
-    // The parser's own message may quote a manifest.
-  }
+  const data = parseJson(withoutBom(text));
+  if (isMarker(data)) return data;
   const fix = 'Restore it from Git, upgrade kpark, or delete the rendered files along with it.';
   return fail('output-conflict', 'this marker is damaged, or was written by a newer kpark', fix, { file });
+}
+
+function isMarker(data: unknown): data is Marker {
+  if (!isMap(data) || !('version' in data && 'files' in data)) return false;
+  return Object.entries(FIELDS).every(([field, test]) => !(field in data) || test(data[field]));
 }
 
 function isPlainRelativePath(path: unknown): boolean {

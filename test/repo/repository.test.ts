@@ -446,5 +446,5 @@ test('progress shows on a terminal, and is wiped before the result', () => {
     encoding: 'utf8',
     env: { PATH: process.env.PATH },
   });
-  expect(stdout).toContain('Built 1 of 2 targets\r\u001b[KTARGET');
+  expect(stdout).toContain('Built 1 of 2 targets\r\u001b[2K\rTARGET');
 });

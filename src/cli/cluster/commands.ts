@@ -28,9 +28,9 @@ export function addClusterCommands(program: Command): void {
       'kpark status --kind InferenceService',
       'kpark status --watch -o json',
     )
-    .action(async (names: string[], options: StatusOptions) => {
-      process.exitCode = await (await import('./status.js')).status(names, options);
-    });
+    .action(async (names: string[], options: StatusOptions) =>
+      (await import('./status.js')).status(names, options),
+    );
 
   appsCommand(program, 'reconcile')
     .description("Delete stale Revisions, so that a stopped app's pods go at once")
@@ -43,9 +43,9 @@ export function addClusterCommands(program: Command): void {
       'kpark reconcile -n shop --wait --state kpark.yaml',
       'kpark reconcile -A --watch -o json',
     )
-    .action(async (names: string[], options: ReconcileOptions) => {
-      process.exitCode = await (await import('./reconcile.js')).reconcile(names, options);
-    });
+    .action(async (names: string[], options: ReconcileOptions) =>
+      (await import('./reconcile.js')).reconcile(names, options),
+    );
 }
 
 export function addDoctor(program: Command): void {
@@ -54,9 +54,7 @@ export function addDoctor(program: Command): void {
     .option('--knative-namespace <name>', "where Knative's ConfigMaps are (default: knative-serving)")
     .addOption(stateOption("also check that this state file's ticks aren't overdue"))
     .examples('kpark doctor -A', 'kpark doctor -n shop --context staging', 'kpark doctor --state kpark.yaml')
-    .action(async (options: Options) => {
-      process.exitCode = await (await import('./doctor.js')).doctor(options);
-    });
+    .action(async (options: Options) => (await import('./doctor.js')).doctor(options));
 }
 
 export function addSetup(program: Command): void {
@@ -74,9 +72,7 @@ export function addSetup(program: Command): void {
       'where Knative Serving is (default: wherever its KnativeServing is, else knative-serving)',
     )
     .examples(...examples)
-    .action(async (options: SetupOptions) => {
-      process.exitCode = await (await import('./setup.js')).setUpAutoscaler(options);
-    });
+    .action(async (options: SetupOptions) => (await import('./setup.js')).setUpAutoscaler(options));
 }
 
 export function clusterCommand(program: Command, name: string, output = formatOption()): Command {

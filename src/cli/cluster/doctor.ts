@@ -7,7 +7,7 @@ import { EXIT, printReport } from '../output.js';
 import { checkName, chosenNamespace, type Options } from './options.js';
 import { withCluster } from './session.js';
 
-export async function doctor(options: Options): Promise<number> {
+export async function doctor(options: Options): Promise<void> {
   const knative = checkName('namespace', options.knativeNamespace ?? SERVING_NAMESPACE);
   const ticks = options.state === undefined ? [] : checkTicks(readStateFile(options.state), Date.now());
   if (options.from !== undefined)
@@ -19,7 +19,7 @@ export async function doctor(options: Options): Promise<number> {
   });
 }
 
-function show(checks: readonly DoctorCheck[], { output }: Options): number {
+function show(checks: readonly DoctorCheck[], { output }: Options): void {
   printReport(output, { checks }, () => [
     ['CHECK', 'RESULT', 'MESSAGE'],
     ...checks.flatMap(({ name, result, message, fix }) => [
@@ -27,5 +27,5 @@ function show(checks: readonly DoctorCheck[], { output }: Options): number {
       ...(fix ? [['', '', `fix: ${fix}`]] : []),
     ]),
   ]);
-  return checks.some(({ result }) => result === 'failed') ? EXIT.difference : EXIT.done;
+  if (checks.some(({ result }) => result === 'failed')) process.exitCode = EXIT.difference;
 }

@@ -18,8 +18,9 @@ import { reportsOn } from '../../cluster/status/fleet-reports.js';
 import { waitForApps } from '../../cluster/status/io/wait.js';
 import { type Question, requireAnswerable, withKinds } from '../../cluster/status/question.js';
 import { type Report, stopOutlook } from '../../cluster/status/report.js';
-import { EXIT, note, printDiagnostics, printReport } from '../output.js';
-import { type Column, eventPrinter, showWaiting, tableOf } from './columns.js';
+import { EXIT, note, printDiagnostics, printReport, setExitCode } from '../output.js';
+import { type Column, tableOf } from '../table.js';
+import { eventPrinter, showWaiting } from './columns.js';
 import { type Options, questionOf } from './options.js';
 import { withCluster } from './session.js';
 import { stateFileFor } from './wait-state.js';
@@ -36,7 +37,7 @@ const COLUMNS: readonly Column<RevisionOutcome>[] = [
   ['REASON', reasonCell],
 ];
 
-export async function reconcile(names: readonly string[], options: ReconcileOptions): Promise<number> {
+export async function reconcile(names: readonly string[], options: ReconcileOptions): Promise<void> {
   if (options.listen !== undefined && !options.watch) {
     const fix = 'Add --watch, or leave out --listen.';
     fail('bad-usage', '--listen is for a reconciler that keeps running', fix);
@@ -55,13 +56,12 @@ export async function reconcile(names: readonly string[], options: ReconcileOpti
 
     requireAnswerable(fleet, question);
     const sweeper = new Sweeper(client, { question });
-    const exit = show(sweeper.reconciliationOf(await sweeper.sweep(fleet)), question, options);
+    show(sweeper.reconciliationOf(await sweeper.sweep(fleet)), question, options);
     if (client.limits.signal.aborted) throw client.interruption();
-    return exit;
   });
 }
 
-async function wait(client: Client, question: Question, options: Options): Promise<number> {
+async function wait(client: Client, question: Question, options: Options): Promise<void> {
   const sweeper = new Sweeper(client, { question });
   const withStopOutlook = (report: Report): Report => {
     const outlook = stopOutlook(report);
@@ -73,9 +73,10 @@ async function wait(client: Client, question: Question, options: Options): Promi
       const swept = await sweeper.sweep(seen);
       return { fleet: swept, reports: reportsOn(swept, question).map(withStopOutlook) };
     });
-    const exit = show(sweeper.reconciliationOf(fleet), question, options);
+    show(sweeper.reconciliationOf(fleet), question, options);
     printDiagnostics(errors);
-    return exit || (errors.length > 0 ? EXIT.difference : EXIT.done);
+    // A write that failed has set a worse code.
+    if (errors.length > 0) process.exitCode ??= EXIT.difference;
   } catch (thrown) {
     // What was written before the failure is shown all the same.
     const written = sweeper.reconciliationOf(assembleFleet([], []));
@@ -84,7 +85,7 @@ async function wait(client: Client, question: Question, options: Options): Promi
   }
 }
 
-async function watch(client: Client, question: Question, options: ReconcileOptions): Promise<number> {
+async function watch(client: Client, question: Question, options: ReconcileOptions): Promise<void> {
   const monitor = new Monitor(question);
   if (options.listen !== undefined) {
     const port = await monitor.serve(options.listen, client.limits.signal);
@@ -103,17 +104,16 @@ async function watch(client: Client, question: Question, options: ReconcileOptio
     sweeper.forgetAllBut(fleet);
     await sweeper.sweep(fleet);
   };
-  await followFleet(client, question.scope, RETRY_PERIOD, onFleet, monitor.health);
-  return EXIT.done;
+  await followFleet(client, question.scope, RETRY_PERIOD, onFleet, (pulse) => monitor.watches.push(pulse));
 }
 
-function show({ fleet, revisions }: Reconciliation, question: Question, options: Options): number {
-  printReport(options.output, { revisions }, () => tableOf(COLUMNS, revisions));
+function show({ fleet, revisions }: Reconciliation, question: Question, options: Options): void {
+  printReport(options.output, { revisions }, () => (revisions.length > 0 ? tableOf(COLUMNS, revisions) : []));
   if (options.output === 'table') note(summaryOf(revisions));
   if (!options.wait) printDiagnostics(unappliedWishWarnings(fleet, question));
   const errors = writeErrors(revisions);
   printDiagnostics(errors);
-  return errors.length > 0 ? EXIT.failed : EXIT.done;
+  setExitCode(errors);
 }
 
 function reasonCell({ reason, shield, minScale, error }: RevisionOutcome): string {

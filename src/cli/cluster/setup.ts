@@ -15,7 +15,7 @@ export interface SetupOptions extends ClusterFlags {
   readonly apply?: boolean;
 }
 
-export async function setUpAutoscaler(options: SetupOptions): Promise<number> {
+export async function setUpAutoscaler(options: SetupOptions): Promise<void> {
   const { apply, knativeNamespace, ...cluster } = options;
   const namespace = knativeNamespace === undefined ? undefined : checkName('namespace', knativeNamespace);
   // The usual fix for a refusal points to `doctor`, which doesn't check an administrator's rights.
@@ -25,7 +25,6 @@ export async function setUpAutoscaler(options: SetupOptions): Promise<number> {
   if (Object.keys(cluster).length > 0)
     fail('bad-usage', 'without --apply, this command reaches no cluster', 'Add --apply.');
   printPatchCommand(namespace ?? SERVING_NAMESPACE);
-  return EXIT.done;
 }
 
 function printPatchCommand(namespace: string): void {
@@ -34,7 +33,7 @@ function printPatchCommand(namespace: string): void {
   note('Nothing has changed. Run that command, or add --apply. Under the Knative Operator, use --apply.');
 }
 
-function applyFlag(namespace: string | undefined, options: ClusterFlags): Promise<number> {
+function applyFlag(namespace: string | undefined, options: ClusterFlags): Promise<void> {
   const { dryRun = false } = options;
   return withCluster(options, async (client) => {
     const holder = await findFlagHolder(client, namespace);
@@ -45,11 +44,11 @@ function applyFlag(namespace: string | undefined, options: ClusterFlags): Promis
       print(`${title}: ${dryRun ? 'would set' : 'set'} ${field.join('.')} to "true"\n`);
       printDiagnostics(flagWasOffWarnings(holder));
     }
-    if (dryRun) return EXIT.done;
+    if (dryRun) return;
     const findings = await awaitOperator(client, holder, () =>
       note('Waiting for the Knative Operator to pass it on.'),
     );
     printDiagnostics(findings);
-    return findings.some(isError) ? EXIT.difference : EXIT.done;
+    if (findings.some(isError)) process.exitCode = EXIT.difference;
   });
 }

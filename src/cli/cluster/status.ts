@@ -1,4 +1,4 @@
-import { distinct, fail, isError } from '../../base/diagnostics/diagnostic.js';
+import { distinct, fail } from '../../base/diagnostics/diagnostic.js';
 import { formatRequests } from '../../base/kube/resource-requests.js';
 import { readFleet, readFleetPage } from '../../cluster/api/list.js';
 import { readSavedFleet } from '../../cluster/api/saved-list.js';
@@ -33,9 +33,9 @@ import { describeUpcoming } from '../../state/calendar/forecast.js';
 import { formatTime } from '../../state/calendar/time.js';
 import type { AppKindName } from '../../state/types.js';
 import { openRepository } from '../flags.js';
-import { EXIT, type Format, note, print, printDiagnostics, printReport } from '../output.js';
-import { foldedTable, type Rows } from '../table.js';
-import { type Column, eventPrinter, showWaiting, tableOf } from './columns.js';
+import { EXIT, type Format, note, print, printDiagnostics, printReport, setExitCode } from '../output.js';
+import { type Column, foldedTable, type Rows, tableOf } from '../table.js';
+import { eventPrinter, showWaiting } from './columns.js';
 import { type ClusterFlags, questionOf } from './options.js';
 import { withCluster } from './session.js';
 import { stateFileFor } from './wait-state.js';
@@ -52,7 +52,7 @@ export interface StatusOptions extends ClusterFlags {
   readonly continue?: string;
 }
 
-export async function status(names: readonly string[], options: StatusOptions): Promise<number> {
+export async function status(names: readonly string[], options: StatusOptions): Promise<void> {
   if (options.path && !options.recursive) fail('bad-usage', '--path is about the targets of -R', 'Add -R.');
   if (!options.recursive)
     return answer(names, { ...options, state: await stateFileFor({ names, kinds: options.kind }, options) });
@@ -71,15 +71,15 @@ export async function status(names: readonly string[], options: StatusOptions): 
   printDiagnostics(
     distinct([...diagnostics, ...targets.flatMap(({ decided }) => overdueTicks(decided.state, Date.now()))]),
   );
-  const exit = await answer(names, options, targets);
-  return diagnostics.some(isError) ? EXIT.failed : exit;
+  await answer(names, options, targets);
+  setExitCode(diagnostics);
 }
 
 async function answer(
   names: readonly string[],
   options: StatusOptions,
   targets?: readonly DeclaringTarget[],
-): Promise<number> {
+): Promise<void> {
   const paging = pagingOf(names, options);
   const ask = (defaultNamespace?: string): Question => {
     if (targets) {
@@ -108,14 +108,14 @@ async function answer(
   });
 }
 
-async function wait(client: Client, question: Question, options: StatusOptions): Promise<number> {
+async function wait(client: Client, question: Question, options: StatusOptions): Promise<void> {
   const result = await waitForApps(client, question, showWaiting);
   show(result, question, options);
   printDiagnostics(result.errors);
-  return result.errors.length > 0 ? EXIT.difference : EXIT.done;
+  if (result.errors.length > 0) process.exitCode = EXIT.difference;
 }
 
-async function watch(client: Client, question: Question, { output, phase }: StatusOptions): Promise<number> {
+async function watch(client: Client, question: Question, { output, phase }: StatusOptions): Promise<void> {
   const fieldsOf = ({ event, status }: AppChange): object => ({ event, ...status });
   const printChanges = eventPrinter(formatOf(output), statusColumns(question, output === 'wide'), fieldsOf);
   let sightings: Sightings | undefined;
@@ -127,7 +127,6 @@ async function watch(client: Client, question: Question, { output, phase }: Stat
     printChanges(since.changes.filter((change) => !phase || touchesPhases(change, phase)));
     return undefined;
   });
-  return EXIT.done;
 }
 
 function pagingOf(names: readonly string[], options: StatusOptions): Paging | undefined {
@@ -144,13 +143,14 @@ function formatOf(output: StatusOptions['output']): Format {
   return output === 'wide' ? 'table' : output;
 }
 
-function show({ fleet, reports, page }: Answer, question: Question, options: StatusOptions): number {
+function show({ fleet, reports, page }: Answer, question: Question, options: StatusOptions): void {
   const { output, phase, wait } = options;
   const format = formatOf(output);
   const shown = reports.filter(({ status }) => phase?.includes(status.phase) ?? true);
   const apps = shown.map((report) => report.status);
   const hasModel = apps.some(({ kind }) => isModelKind(kind));
-  const rows = (): Rows => tableOf(statusColumns(question, output === 'wide', hasModel), shown);
+  const columns = statusColumns(question, output === 'wide', hasModel);
+  const rows = (): Rows => (apps.length > 0 ? tableOf(columns, shown) : []);
   // In a pipe, each app keeps to one line, for grep.
   const width = format === 'table' && apps.length > 0 && process.stdout.columns;
   if (width) print(foldedTable(rows(), width));
@@ -159,12 +159,11 @@ function show({ fleet, reports, page }: Answer, question: Question, options: Sta
     ...(wait ? [] : forbiddenKindWarnings(fleet)),
     ...(page ? [] : helmReleaseWarningsOn(fleet, question)),
   ]);
-  if (format !== 'table') return EXIT.done;
+  if (format !== 'table') return;
   const where = question.scope.namespace ? ` in the namespace ${question.scope.namespace}` : '';
   if (page?.next) note(`For the next page, add: --continue ${page.next}`);
   else if (apps.length === 0)
     note(phase ? `No app${where} is ${phase.join(' or ')}.` : `No apps found${where}.`);
-  return EXIT.done;
 }
 
 function statusColumns({ scope, declared }: Question, wide: boolean, hasModel = false): Column<Report>[] {

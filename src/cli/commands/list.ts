@@ -13,7 +13,7 @@ import { APP_KINDS, type AppKindName, type DesiredState } from '../../state/type
 import type { Command } from '../command.js';
 import { type InputFlags, inputCommand, listOption, nowOption, openRepository } from '../flags.js';
 import { type Format, formatOption, note, printDiagnostics, printReport, setExitCode } from '../output.js';
-import type { Rows } from '../table.js';
+import { type Column, tableOf } from '../table.js';
 
 interface Flags extends InputFlags {
   readonly output: Format;
@@ -29,26 +29,6 @@ interface Row extends App {
   readonly target: string | undefined;
   readonly next: Upcoming | null;
 }
-
-interface Column {
-  readonly cell: (app: Row) => string | null | undefined;
-  /** For a column that shows only if some app needs it. */
-  readonly isNeededBy?: (app: Row) => boolean;
-}
-
-const COLUMNS: Readonly<Record<string, Column>> = {
-  TARGET: { cell: ({ target }) => target, isNeededBy: ({ target }) => target !== undefined },
-  KIND: { cell: ({ kind }) => kind, isNeededBy: ({ kind }) => kind !== 'Service' },
-  NAMESPACE: { cell: ({ namespace }) => namespace },
-  NAME: { cell: ({ name }) => name },
-  DESIRED: { cell: ({ state }) => state },
-  WAKE: { cell: ({ wake }) => wake, isNeededBy: ({ wake }) => wake === 'never' || wake === 'anyone' },
-  WARM: { cell: ({ warm }) => warm?.toString(), isNeededBy: ({ warm }) => warm !== undefined },
-  RULE: { cell: decidingRule },
-  NEXT: { cell: ({ next }) => next && describeUpcoming(next) },
-  URL: { cell: ({ url }) => url },
-  REASON: { cell: ({ wish }) => wish?.reason },
-};
 
 export function addList(program: Command): void {
   inputCommand(program, 'list')
@@ -89,7 +69,7 @@ async function run(paths: string[], flags: Flags): Promise<void> {
     kinds ? kinds.includes('all') || kinds.includes(app.kind) : !installsChart(app) || isShownUnasked(app);
   const rows = selected.filter(isShown);
   printDiagnostics(diagnostics);
-  printReport(flags.output, { apps: rows.map(reported) }, () => table(rows));
+  printReport(flags.output, { apps: rows.map(reported) }, () => tableOf(columnsFor(rows), rows));
   if (!kinds && rows.length < selected.length)
     note(
       `This leaves out ${count(selected.length - rows.length, 'app')} of other kinds. Add --kind all to see every app.`,
@@ -123,12 +103,19 @@ function decidingRule({ wish }: App): string | undefined {
   return rule && `${describeRule(rule)} (${wish.override ? 'override, ' : ''}line ${rule.place.line})`;
 }
 
-function table(apps: readonly Row[]): Rows {
-  const columns = Object.entries(COLUMNS).filter(
-    ([, { isNeededBy }]) => !isNeededBy || apps.some(isNeededBy),
-  );
+/** Some columns show only if an app needs them. */
+function columnsFor(apps: readonly Row[]): Column<Row>[] {
   return [
-    columns.map(([heading]) => heading),
-    ...apps.map((app) => columns.map(([, { cell }]) => cell(app) ?? '-')),
+    ['TARGET', ({ target }) => target, apps.some(({ target }) => target)],
+    ['KIND', ({ kind }) => kind, apps.some(({ kind }) => kind !== 'Service')],
+    ['NAMESPACE', ({ namespace }) => namespace],
+    ['NAME', ({ name }) => name],
+    ['DESIRED', ({ state }) => state],
+    ['WAKE', ({ wake }) => wake, apps.some(({ wake }) => wake === 'never' || wake === 'anyone')],
+    ['WARM', ({ warm }) => warm?.toString(), apps.some(({ warm }) => warm !== undefined)],
+    ['RULE', decidingRule],
+    ['NEXT', ({ next }) => next && describeUpcoming(next)],
+    ['URL', ({ url }) => url],
+    ['REASON', ({ wish }) => wish?.reason],
   ];
 }

@@ -1,5 +1,5 @@
 import { fail } from '../../base/diagnostics/diagnostic.js';
-import { type Data, type DataMap, isList, isMap, textAt } from '../../base/values.js';
+import { type Data, type DataMap, isList, isMap, parseJson, textAt } from '../../base/values.js';
 import { readTextFile } from '../../disk/read/text-file.js';
 import { asItemOf } from '../../manifests/objects.js';
 import { refuseJoinedObjects } from '../../manifests/refusals.js';
@@ -31,15 +31,13 @@ export function readSavedList(path: string): DataMap[] {
 
 // The runtime reads JSON quickest. The YAML parser takes all else, and explains bad JSON.
 function parseDocuments(file: TextFile): Data[] {
-  try {
-    return [JSON.parse(withoutBom(file.text))];
-  } catch {
-    return filledDocuments(file).map((document) => {
-      const parsed = parseDocument(document);
-      refuseJoinedObjects(parsed, () => true);
-      return parsed.data;
-    });
-  }
+  const json = parseJson(withoutBom(file.text));
+  if (json !== undefined) return [json];
+  return filledDocuments(file).map((document) => {
+    const parsed = parseDocument(document);
+    refuseJoinedObjects(parsed, () => true);
+    return parsed.data;
+  });
 }
 
 function objectsOf(document: Data): readonly Data[] {

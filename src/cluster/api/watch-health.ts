@@ -5,21 +5,6 @@ const OPENING_TIME = 2_000;
 /** A watch that breaks within this span was most likely cut by a load balancer for being quiet, which is no fault. */
 const IDLE_CUT = { from: 20_000, to: 120_000 };
 
-/** Whether the watches of a fleet still hear from the cluster. */
-export class WatchHealth {
-  private readonly pulses: Pulse[] = [];
-
-  addWatch(): Pulse {
-    const pulse = new Pulse();
-    this.pulses.push(pulse);
-    return pulse;
-  }
-
-  get isGood(): boolean {
-    return this.pulses.every((pulse) => pulse.isAlive);
-  }
-}
-
 /** The signs of life of one watch. */
 export class Pulse {
   private lastHeard = Date.now();

@@ -9,7 +9,7 @@ import { type ApiCollection, collectionsIn } from './collections.js';
 import { fleetFrom, type Listing, listIfAllowed } from './list.js';
 import { Client } from './transport/client.js';
 import { HTTP, hasStatus, httpFailure, Interrupted, RequestFailure, Timeout } from './transport/errors.js';
-import { type Pulse, WatchHealth } from './watch-health.js';
+import { Pulse } from './watch-health.js';
 
 /** One change brings several events, which are better judged together. */
 const GATHERING_TIME = 25;
@@ -25,7 +25,7 @@ export async function followFleet(
   scope: Scope,
   heartbeat: number,
   onFleet: (fleet: Fleet) => Promise<'enough' | undefined> | undefined,
-  health = new WatchHealth(),
+  onWatch?: (pulse: Pulse) => void,
 ): Promise<void> {
   const ending = new AbortController();
   const signal = AbortSignal.any([outer.limits.signal, ending.signal]);
@@ -38,7 +38,8 @@ export async function followFleet(
   const onChange = (): void => quiet.abort('changed');
   const mirrors = collectionsIn(scope)
     .flat()
-    .map((collection) => new Mirror(client, collection, health.addWatch(), onChange));
+    .map((collection) => new Mirror(client, collection, onChange));
+  for (const { pulse } of mirrors) onWatch?.(pulse);
 
   try {
     await Promise.all(mirrors.map((mirror) => mirror.list()));
@@ -68,6 +69,7 @@ export async function followFleet(
 
 /** The objects of one collection, kept current. */
 class Mirror {
+  readonly pulse = new Pulse();
   private listing: Omit<Listing, 'objects'> = {};
   private objects = new Map<string, LiveObject>();
   private resourceVersion: string | undefined;
@@ -75,7 +77,6 @@ class Mirror {
   constructor(
     private readonly client: Client,
     private readonly collection: ApiCollection,
-    private readonly pulse: Pulse,
     private readonly onChange: () => void,
   ) {}
 

@@ -1,5 +1,5 @@
 import { fail } from '../../base/diagnostics/diagnostic.js';
-import { type Data, type DataList, isList, listAt, textAt, valueAt } from '../../base/values.js';
+import { type Data, type DataList, isList, listAt, parseJson, textAt, valueAt } from '../../base/values.js';
 import { STATE_FILE } from '../../disk/read/state-file.js';
 import type { ForcedStates } from '../../state/rules/forced-states.js';
 
@@ -38,12 +38,8 @@ export function hasOurParameter(json: string | undefined): boolean {
 }
 
 function listParameters(json: string | undefined): DataList {
-  try {
-    const parameters: Data = JSON.parse(json || 'null') ?? [];
-    if (isList(parameters)) return parameters;
-  } catch {
-    // Reported below, without the parser's message: that quotes values, which may be secret.
-  }
+  const parameters = parseJson(json || 'null');
+  if (parameters === null || isList(parameters)) return parameters ?? [];
   return refuse('ARGOCD_APP_PARAMETERS is not a JSON list', 'Unset it, or leave it to Argo CD.');
 }
 

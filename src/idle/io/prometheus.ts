@@ -3,10 +3,19 @@
 import { unescape as decode } from 'node:querystring';
 import { text } from 'node:stream/consumers';
 import { Failure, fail } from '../../base/diagnostics/diagnostic.js';
-import { type Data, type DataMap, isList, listAt, mapAt, textAt, valueAt } from '../../base/values.js';
+import {
+  type Data,
+  type DataMap,
+  isList,
+  listAt,
+  mapAt,
+  parseJson,
+  textAt,
+  valueAt,
+} from '../../base/values.js';
 import { type Client, deadline, type Limits } from '../../cluster/api/transport/client.js';
 import { HTTP, RequestFailure } from '../../cluster/api/transport/errors.js';
-import { parseJson, sendHttp } from '../../cluster/api/transport/http.js';
+import { sendHttp } from '../../cluster/api/transport/http.js';
 import { routeTo } from '../../cluster/api/transport/route.js';
 
 export interface Prometheus {
@@ -77,7 +86,7 @@ export function connectByUrl({ url, headers }: UrlAddress, limits: Limits): Prom
       const ending = AbortSignal.any([limits.signal, patience]);
       try {
         const response = await sendHttp(target, { ...options, signal: AbortSignal.any([ending, signal]) });
-        const answer = readAnswer(name, response.status, parseJson(await text(response.body)));
+        const answer = readAnswer(name, response.status, parseJson(await text(response.body)) ?? null);
         return seriesIn(answer, name, redact);
       } catch (thrown) {
         if (thrown instanceof Failure) throw thrown;

@@ -1,4 +1,5 @@
 // `stop` and `start` on the disk: finds the apps, and works out each state file's new text and its switch. It writes nothing.
+
 import { dirname } from 'node:path';
 import {
   asWarning,
@@ -8,6 +9,7 @@ import {
   failsRenderLater,
   warning,
 } from '../../base/diagnostics/diagnostic.js';
+import { mayShareNamespace } from '../../base/kube/object.js';
 import { groupBy } from '../../base/values.js';
 import { isInside } from '../../disk/paths.js';
 import type { App } from '../../kinds/app.js';
@@ -50,7 +52,7 @@ function isAmong(apps: readonly AppIdentity[]): (app: AppIdentity) => boolean {
   const byName = groupBy(apps, ({ name }) => name);
   return ({ kind, name, namespace }) =>
     (byName.get(name) ?? []).some(
-      (other) => other.kind === kind && (!namespace || !other.namespace || other.namespace === namespace),
+      (other) => other.kind === kind && mayShareNamespace(namespace, other.namespace),
     );
 }
 

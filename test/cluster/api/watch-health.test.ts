@@ -1,15 +1,15 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { WatchHealth } from '../../../src/cluster/api/watch-health.js';
+import { Pulse } from '../../../src/cluster/api/watch-health.js';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
-/** Whether the watches are good `seconds` into an attempt that ends in this way, after `lasting` seconds. */
-async function isGoodAfter(health, pulse, seconds, { lasting = 9999, fails = false } = {}) {
+/** Whether a watch is alive `seconds` into an attempt that ends in this way, after `lasting` seconds. */
+async function isGoodAfter(pulse, seconds, { lasting = 9999, fails = false } = {}) {
   const attempt = new Promise((resolve, reject) => setTimeout(fails ? reject : resolve, lasting * 1000));
   pulse.during(attempt).catch(() => {});
   await vi.advanceTimersByTimeAsync(seconds * 1000);
-  return health.isGood;
+  return pulse.isAlive;
 }
 
 test.each([
@@ -20,10 +20,9 @@ test.each([
   ['one that hangs', false, [181]],
   ['one that hangs again after it was given up', false, [150, { lasting: 150, fails: true }], [31]],
 ])('with %s, all is good: %s', async (_, isGood, ...attempts) => {
-  const health = new WatchHealth();
-  health.addWatch().retire();
-  const pulse = health.addWatch();
+  const [pulse, retired] = [new Pulse(), new Pulse()];
+  retired.retire();
   const answers = [];
-  for (const [seconds, ending] of attempts) answers.push(await isGoodAfter(health, pulse, seconds, ending));
-  expect(answers.at(-1)).toBe(isGood);
+  for (const [seconds, ending] of attempts) answers.push(await isGoodAfter(pulse, seconds, ending));
+  expect([answers.at(-1), retired.isAlive]).toEqual([isGood, true]);
 });

@@ -3,9 +3,9 @@ import type { RequestOptions } from 'node:https';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { type Diagnostic, Failure, warning } from '../../../base/diagnostics/diagnostic.js';
-import { type Data, type DataMap, isMap } from '../../../base/values.js';
+import { type Data, type DataMap, isMap, parseJson } from '../../../base/values.js';
 import { credentialFailure, HTTP, httpFailure, networkFailure } from './errors.js';
-import { type HttpResponse, parseJson, sendHttp } from './http.js';
+import { type HttpResponse, sendHttp } from './http.js';
 import type { Login } from './login.js';
 import type { Route } from './route.js';
 

@@ -4,7 +4,6 @@ import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest, type RequestOptions } from 'node:https';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import type { Data } from '../../../base/values.js';
 
 export interface HttpResponse extends Pick<IncomingMessage, 'headers'> {
   readonly status: number;
@@ -29,13 +28,4 @@ export async function sendHttp(url: URL, options: RequestOptions, payload?: Buff
   const isZipped = response.headers['content-encoding'] === 'gzip';
   const body = isZipped ? pipeline(response, createGunzip(), () => {}) : response;
   return { status: response.statusCode ?? 0, headers: response.headers, body };
-}
-
-/** Null for a body that isn't JSON. The parser's message is dropped, since it would quote the body. */
-export function parseJson(body: string): Data {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return null;
-  }
 }

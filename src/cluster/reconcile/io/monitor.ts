@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { fail } from '../../../base/diagnostics/diagnostic.js';
-import { WatchHealth } from '../../api/watch-health.js';
+import type { Pulse } from '../../api/watch-health.js';
 import type { Fleet } from '../../fleet/fleet.js';
 import { reportsOn } from '../../status/fleet-reports.js';
 import type { Question } from '../../status/question.js';
@@ -17,7 +17,7 @@ type Reply = readonly [status: number, body: string];
 
 /** What a running reconciler shows of itself, to the kubelet and to Prometheus. */
 export class Monitor {
-  readonly health = new WatchHealth();
+  readonly watches: Pulse[] = [];
   /** As last seen. */
   fleet: Fleet | undefined;
   private deletions = 0;
@@ -51,14 +51,14 @@ export class Monitor {
   private replyTo(path: string): Reply {
     if (path === '/metrics') return [200, this.metrics()];
     if (path !== '/livez' && path !== '/readyz') return [404, 'not found\n'];
-    if (!this.health.isGood) return [503, 'a watch of the cluster is dead\n'];
+    if (!this.watches.every(({ isAlive }) => isAlive)) return [503, 'a watch of the cluster is dead\n'];
     return path === '/readyz' && !this.fleet ? [503, 'still reading the cluster\n'] : [200, 'ok\n'];
   }
 
   private metrics(): string {
     const { fleet, deletions, failures } = this;
     const reports = fleet && reportsOn(fleet, this.question);
-    const watchesAreUp = fleet !== undefined && this.health.isGood;
+    const watchesAreUp = fleet !== undefined && this.watches.every(({ isAlive }) => isAlive);
     return formatMetrics({ reports, watchesAreUp, deletions, failures });
   }
 }
