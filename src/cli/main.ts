@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander';
 import { error, Failure } from '../base/diagnostics/diagnostic.js';
-import { addClusterCommands, addDoctor, addSetup } from './cluster/commands.js';
+import { addClusterCommands } from './cluster/commands.js';
 import { Command } from './command.js';
 import { addCompletion } from './commands/completion.js';
 import { addDiff } from './commands/diff.js';
@@ -12,7 +12,6 @@ import { addRender } from './commands/render.js';
 import { addStopAndStart } from './commands/stop-start.js';
 import { addTick } from './commands/tick.js';
 import { addValidate } from './commands/validate.js';
-import { addIdle } from './idle/command.js';
 import { EXIT, printDiagnostics } from './output.js';
 
 declare const KPARK_VERSION: string;
@@ -32,9 +31,6 @@ function createProgram(): Command {
   addPlan(program);
   addTick(program);
   addClusterCommands(program);
-  addDoctor(program);
-  addIdle(program);
-  addSetup(program);
   addCompletion(program);
   addHostCommands(program);
   return program;

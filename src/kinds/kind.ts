@@ -4,7 +4,7 @@ import type { Diagnostic } from '../base/diagnostics/diagnostic.js';
 import type { Address } from '../base/knative/references.js';
 import type { TypeMeta } from '../base/kube/object.js';
 import type { Data, DataMap, Path } from '../base/values.js';
-import type { Manifest } from '../manifests/manifest.js';
+import type { Manifest } from '../manifests/objects.js';
 import type { AppIdentity, AppKindName, DesiredState, Settings } from '../state/types.js';
 import type { App, Caller } from './app.js';
 import type { Ledger } from './ledger.js';

@@ -4,7 +4,7 @@ import { type Diagnostic, error } from '../base/diagnostics/diagnostic.js';
 import { ANNOTATION, LABEL } from '../base/knative/names.js';
 import { ANNOTATIONS, annotation, LABELS, label, nameOf } from '../base/kube/object.js';
 import { type DataMap, isEmpty, type KeyPath, type Path, valueAt, withValue } from '../base/values.js';
-import type { Manifest } from '../manifests/manifest.js';
+import type { Manifest } from '../manifests/objects.js';
 import type { Settings } from '../state/types.js';
 import { formatRecord, parseRecord, type RestoreRecord, slotOf } from './record.js';
 import { type Step, type StopRule, valuesAt } from './stop-rule.js';

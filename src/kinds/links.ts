@@ -5,7 +5,7 @@ import { SERVING_GROUP } from '../base/knative/names.js';
 import { addressOfHost, addressOfRef } from '../base/knative/references.js';
 import { groupOf, isType, nameOf, typeOf } from '../base/kube/object.js';
 import { type Data, isList, isMap, type Path, textAt } from '../base/values.js';
-import type { Manifest } from '../manifests/manifest.js';
+import type { Manifest } from '../manifests/objects.js';
 import type { App } from './app.js';
 import type { Destination, Link } from './kind.js';
 import { KSERVE_GROUP } from './kserve/model.js';

@@ -1,4 +1,5 @@
 // The content of the `kpark.dev/restore` annotation. Its format is in docs/development/formats.md.
+import { parseJson } from '../base/json.js';
 import {
   type Data,
   type DataMap,
@@ -7,7 +8,6 @@ import {
   isList,
   isMap,
   type KeyPath,
-  parseJson,
   withValue,
 } from '../base/values.js';
 

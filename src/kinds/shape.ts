@@ -1,7 +1,7 @@
 import { type Diagnostic, error } from '../base/diagnostics/diagnostic.js';
 import { nameOf } from '../base/kube/object.js';
 import { type Data, isFlat, isList, isMap, isSingleValue, type KeyPath, valueAt } from '../base/values.js';
-import type { Manifest } from '../manifests/manifest.js';
+import type { Manifest } from '../manifests/objects.js';
 
 const SHAPES = {
   'a map': isMap,

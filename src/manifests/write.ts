@@ -2,8 +2,7 @@ import { attempt, Failure } from '../base/diagnostics/diagnostic.js';
 import { type Data, type DataMap, isMap, type Path, textAt, valueAt } from '../base/values.js';
 import { type Document, type TextFile, withoutInnerBom } from '../yaml/document.js';
 import { rewrite } from '../yaml/edit/rewrite.js';
-import type { Manifest } from './manifest.js';
-import { asWritten, identityOf, itemsOf } from './objects.js';
+import { asWritten, identityOf, itemsOf, type Manifest } from './objects.js';
 import type { InputDocument, InputFile } from './read.js';
 
 /** What an object becomes. */

@@ -1,7 +1,9 @@
 // The marker makes a folder kpark's output. It says what the folder was rendered from, and which files kpark may replace.
+
 import { fail } from '../base/diagnostics/diagnostic.js';
+import { parseJson } from '../base/json.js';
 import { nameOf, namespaceOf } from '../base/kube/object.js';
-import { isEmpty, isList, isMap, parseJson } from '../base/values.js';
+import { isEmpty, isList, isMap } from '../base/values.js';
 import type { App } from '../kinds/app.js';
 import type { AppDecision } from '../kinds/kind.js';
 import type { Charts } from '../render/charts.js';

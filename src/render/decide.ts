@@ -17,7 +17,7 @@ import { recordErrors } from '../kinds/ledger.js';
 import { resultOf, standingOf } from '../kinds/ownership.js';
 import { PROMISES } from '../kinds/promises.js';
 import { refuseHelm } from '../manifests/helm-template.js';
-import type { Manifest } from '../manifests/manifest.js';
+import type { Manifest } from '../manifests/objects.js';
 import { DEFAULT_KIND } from '../state/rules/kinds.js';
 import type { DesiredState } from '../state/types.js';
 import { autoscalerSettingsIn, autoscalerWarnings } from './autoscaler.js';
@@ -30,8 +30,8 @@ import { unreadableFindings } from './unreadable.js';
 
 const NONE = [] as const;
 
-export interface DecideOptions {
-  /** The namespace of manifests that name none. It wins over the state file's. */
+export interface RenderOptions {
+  /** The namespace of manifests that name none. It wins over the state file's `spec.source.namespace`. */
   readonly namespace?: string | undefined;
 }
 
@@ -48,14 +48,14 @@ export interface Decided {
 }
 
 /** Throws a Failure with all that is wrong, if anything is. */
-export function decide(inventory: Inventory, state: DesiredState, options: DecideOptions = {}): Decided {
+export function decide(inventory: Inventory, state: DesiredState, options: RenderOptions = {}): Decided {
   const decided = decideAll(inventory, state, options);
   if (decided.diagnostics.some(isError)) throw new Failure(decided.diagnostics);
   return decided;
 }
 
 /** Goes on past errors, which are among its diagnostics. Nothing may be emitted if there is one. */
-export function decideAll(inventory: Inventory, state: DesiredState, options: DecideOptions = {}): Decided {
+export function decideAll(inventory: Inventory, state: DesiredState, options: RenderOptions = {}): Decided {
   const surroundings: Surroundings = {
     state,
     namespace: options.namespace || state.source.namespace,

@@ -2,12 +2,12 @@
 import type { Diagnostic, Place } from '../base/diagnostics/diagnostic.js';
 import type { App } from '../kinds/app.js';
 import { isRecorded } from '../kinds/ledger.js';
-import type { Manifest } from '../manifests/manifest.js';
+import type { Manifest } from '../manifests/objects.js';
 import { type Edit, type RenderedFile, writeManifests } from '../manifests/write.js';
 import type { DesiredState } from '../state/types.js';
 import type { TextFile } from '../yaml/document.js';
 import { addedFiles } from './autoscaler.js';
-import { type Decided, type DecideOptions, decide } from './decide.js';
+import { type Decided, decide, type RenderOptions } from './decide.js';
 import { scan } from './scan.js';
 
 export interface Rendered {
@@ -46,7 +46,7 @@ export function emit(decided: Decided): Rendered {
 export function renderFiles(
   files: readonly TextFile[],
   state: DesiredState,
-  options?: DecideOptions,
+  options?: RenderOptions,
 ): Rendered {
   return emit(decide(scan(files), state, options));
 }

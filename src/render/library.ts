@@ -1,12 +1,8 @@
 import { attempt, type Diagnostic, Failure } from '../base/diagnostics/diagnostic.js';
 import { parseState } from '../state/file/parse.js';
 import type { TextFile } from '../yaml/document.js';
+import type { RenderOptions } from './decide.js';
 import { renderFiles } from './emit.js';
-
-export interface RenderOptions {
-  /** The namespace of manifests that name none. It wins over the state file's `spec.source.namespace`. */
-  readonly namespace?: string;
-}
 
 export interface RenderResult {
   /** False if any diagnostic is an error. There are no files then, and nothing may be applied. */

@@ -5,7 +5,7 @@ import { SERVING_GROUP } from '../base/knative/names.js';
 import { groupOf, isListType, nameOf, type TypeMeta } from '../base/kube/object.js';
 import { ALL_APP_KINDS, ALL_FOLLOWER_KINDS } from '../kinds/all.js';
 import type { AppKind, FollowerKind, Kind } from '../kinds/kind.js';
-import type { Manifest } from '../manifests/manifest.js';
+import type { Manifest } from '../manifests/objects.js';
 import { type InputFile, readManifests, type Unreadable } from '../manifests/read.js';
 import { isStateType } from '../state/file/parse.js';
 import type { TextFile } from '../yaml/document.js';

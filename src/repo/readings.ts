@@ -1,7 +1,7 @@
 // What one run has read and built so far, so that it does nothing twice.
 import { type Dirent, existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { attempt, type Diagnostic, Failure } from '../base/diagnostics/diagnostic.js';
+import { attempt, Failure } from '../base/diagnostics/diagnostic.js';
 import { memoized, once } from '../base/memo.js';
 import { gitRoot, type Hole, holesIn, ignoredIn } from '../disk/git.js';
 import { fromHere } from '../disk/paths.js';
@@ -11,19 +11,14 @@ import { entriesOf } from '../disk/read/walk.js';
 import { type ObjectName, objectsNamedIn } from '../manifests/names.js';
 import { scan } from '../render/scan.js';
 import { NEW_STATE_FILE } from '../state/file/edit-rules.js';
-import { parseState } from '../state/file/parse.js';
-import { salvageState } from '../state/file/salvage.js';
-import type { BuildSettings, DesiredState } from '../state/types.js';
+import { parseState, type Salvaged, salvageState } from '../state/file/parse.js';
+import type { BuildSettings } from '../state/types.js';
 import { readKustomization, readOverlay } from './build/kustomization.js';
 import { excluding } from './discover/exclude.js';
 
-export interface StateFile {
+export interface StateFile extends Omit<Salvaged, 'faulty'> {
   /** Its text is empty if there is none yet. */
   readonly file: EncodedFile;
-  /** As far as it is sound, which is enough to find and to stop an app. */
-  readonly state: DesiredState;
-  /** With any of these, nothing may be rendered by it. */
-  readonly errors: readonly Diagnostic[];
 }
 
 const NO_RULES = once(() => parseState({ path: '', text: NEW_STATE_FILE }));

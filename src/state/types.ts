@@ -60,6 +60,9 @@ export interface Settings {
   readonly schedule?: Schedule;
 }
 
+/** The fields of a rule that say which apps it is for. */
+export const CHOOSING_FIELDS = ['kind', 'name', 'selector', 'namespace'];
+
 /** An entry of `spec.apps`, as the schema accepts it. */
 export interface RuleFields extends Settings {
   /** Without it, only Knative Services. */

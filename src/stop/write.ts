@@ -3,7 +3,7 @@ import { fail } from '../base/diagnostics/diagnostic.js';
 import type { DataMap } from '../base/values.js';
 import { courseOf } from '../state/calendar/course.js';
 import { editRules, overrideField, saysSomething, withFields } from '../state/file/edit-rules.js';
-import { type Salvaged, salvageState } from '../state/file/salvage.js';
+import { type Salvaged, salvageState } from '../state/file/parse.js';
 import { DEFAULT_KIND, kindField, kindsOf, settingsFor } from '../state/rules/kinds.js';
 import { isExact } from '../state/rules/ranking.js';
 import { inForce, isFirm, matchingRules, STARTED_BY_HAND } from '../state/rules/wish.js';

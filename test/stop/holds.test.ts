@@ -6,7 +6,7 @@ import { attempt, Failure } from '../../src/base/diagnostics/diagnostic.js';
 import { switchOutput } from '../../src/output/switch.js';
 import { formatTime } from '../../src/state/calendar/time.js';
 import { editRules } from '../../src/state/file/edit-rules.js';
-import { salvageState } from '../../src/state/file/salvage.js';
+import { salvageState } from '../../src/state/file/parse.js';
 import { liftsHolds } from '../../src/stop/order.js';
 import { folder, writeTree } from '../support/cli.js';
 import { documentsOf, renderText, service, stateFile, stream } from '../support/manifests.js';

@@ -2,6 +2,7 @@ import { Option } from 'commander';
 import { PHASES } from '../../cluster/status/phase.js';
 import type { Command } from '../command.js';
 import { kindOption, listOption, recursiveOption, repeated, stateOption } from '../flags.js';
+import type { IdleOptions } from '../idle/idle.js';
 import { formatOption } from '../output.js';
 import type { Options } from './options.js';
 import type { ReconcileOptions } from './reconcile.js';
@@ -46,18 +47,41 @@ export function addClusterCommands(program: Command): void {
     .action(async (names: string[], options: ReconcileOptions) =>
       (await import('./reconcile.js')).reconcile(names, options),
     );
-}
 
-export function addDoctor(program: Command): void {
   clusterCommand(program, 'doctor')
     .description('Check that this cluster can stop apps, and that these credentials suffice')
     .option('--knative-namespace <name>', "where Knative's ConfigMaps are (default: knative-serving)")
     .addOption(stateOption("also check that this state file's ticks aren't overdue"))
     .examples('kpark doctor -A', 'kpark doctor -n shop --context staging', 'kpark doctor --state kpark.yaml')
     .action(async (options: Options) => (await import('./doctor.js')).doctor(options));
-}
 
-export function addSetup(program: Command): void {
+  clusterCommand(program, 'idle')
+    .description('Find the apps that hold pods without requests, and propose stops and schedules')
+    .argument('[name...]', 'Knative Services (default: all)')
+    .requiredOption('--prometheus <where>', 'a URL, or NAMESPACE/SERVICE:PORT to go through the API server')
+    .option(
+      '--prometheus-header <header>',
+      'such as "Authorization: Bearer TOKEN", for a URL; repeatable',
+      repeated,
+    )
+    .option(
+      '--prometheus-selector <matchers>',
+      `add these label matchers to each query, such as 'cluster="live"'; repeatable`,
+      repeated,
+    )
+    .option('--since <duration>', 'how far to look back', '7d')
+    .option('--price <prices>', 'per core, GiB and GPU hour, such as cpu=0.04,memory=0.005,gpu=2.5')
+    .option('--group-by <group>', 'add the savings up by "namespace", or by "label=KEY"')
+    .option('--time-zone <name>', 'of the proposed schedules, such as Europe/Berlin', 'UTC')
+    .examples(
+      'kpark idle -A --prometheus monitoring/prometheus-operated:9090',
+      'kpark idle -n shop --prometheus http://localhost:9090 --since 14d --time-zone Europe/Berlin',
+      'kpark idle -A --prometheus http://localhost:9090 --price cpu=0.04,memory=0.005,gpu=2.5 -o json',
+    )
+    .action(async (names: string[], options: IdleOptions) =>
+      (await import('../idle/idle.js')).idle(names, options),
+    );
+
   const examples = ['kpark setup autoscaler --apply --dry-run', 'kpark setup autoscaler --apply'];
   const setup = program
     .command('setup')
@@ -75,7 +99,7 @@ export function addSetup(program: Command): void {
     .action(async (options: SetupOptions) => (await import('./setup.js')).setUpAutoscaler(options));
 }
 
-export function clusterCommand(program: Command, name: string, output = formatOption()): Command {
+function clusterCommand(program: Command, name: string, output = formatOption()): Command {
   return addConnectionFlags(program.command(name))
     .option('-n, --namespace <name>', "namespace of the apps (default: the context's)")
     .addOption(new Option('-A, --all-namespaces', 'apps in all namespaces').conflicts('namespace'))

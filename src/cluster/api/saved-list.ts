@@ -1,5 +1,6 @@
 import { fail } from '../../base/diagnostics/diagnostic.js';
-import { type Data, type DataMap, isList, isMap, parseJson, textAt } from '../../base/values.js';
+import { parseJson } from '../../base/json.js';
+import { type Data, type DataMap, isList, isMap, textAt } from '../../base/values.js';
 import { readTextFile } from '../../disk/read/text-file.js';
 import { asItemOf } from '../../manifests/objects.js';
 import { refuseJoinedObjects } from '../../manifests/refusals.js';

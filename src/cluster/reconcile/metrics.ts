@@ -5,7 +5,7 @@ import { followsStop } from '../revisions/releases.js';
 import { PHASES } from '../status/phase.js';
 import { type Report, stopOutlook } from '../status/report.js';
 
-export interface Readings {
+export interface Observed {
   /** Undefined until the cluster has been read. */
   readonly reports: readonly Report[] | undefined;
   readonly watchesAreUp: boolean;
@@ -15,7 +15,7 @@ export interface Readings {
 
 type Sample = readonly [value: number, labels?: Readonly<Record<string, string>>];
 
-export function formatMetrics({ reports, watchesAreUp, deletions, failures }: Readings): string {
+export function formatMetrics({ reports, watchesAreUp, deletions, failures }: Observed): string {
   const inPhase = (phase: string): Sample => [
     reports?.filter(({ status }) => status.phase === phase).length ?? 0,
     { phase },

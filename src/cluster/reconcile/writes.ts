@@ -2,7 +2,7 @@
 import type { LiveApp } from '../fleet/fleet.js';
 import { namesOf } from '../fleet/identity.js';
 import { type RevisionFate, revisionFates } from '../revisions/fates.js';
-import { revisionsThatWorked } from '../revisions/worked.js';
+import { revisionsThatWorked } from '../revisions/last-working.js';
 import { type Question, stateFor } from '../status/question.js';
 import { serviceArrival } from '../status/wish-arrival.js';
 

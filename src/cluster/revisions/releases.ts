@@ -1,9 +1,10 @@
 // A release is one version of an app. Each stop and each start makes a Revision, but no new release.
 
+import { canonicalJson } from '../../base/json.js';
 import { ANNOTATION, AUTOSCALING_PREFIX } from '../../base/knative/names.js';
 import { numberAt, PATH, SCALE_PATHS } from '../../base/knative/service.js';
 import { ANNOTATIONS, labelsOf } from '../../base/kube/object.js';
-import { canonicalJson, type Data, type DataMap, mapAt, valueAt } from '../../base/values.js';
+import { type Data, type DataMap, mapAt, valueAt } from '../../base/values.js';
 import { KNATIVE_SERVICE } from '../../kinds/knative-service/kind.js';
 import { type LiveApp, ownsRevision } from '../fleet/fleet.js';
 import type { Revision } from '../fleet/revision.js';

@@ -4,8 +4,8 @@ import { groupBy, textAt } from '../../base/values.js';
 import { type LiveApp, revisionNamed } from '../fleet/fleet.js';
 import { notTerminating } from '../fleet/identity.js';
 import type { Revision } from '../fleet/revision.js';
+import { revisionsThatWorked } from './last-working.js';
 import { latestRoutedFirst, mayBeOfStop, releaseOf, releaseRevisions, runsOnStart } from './releases.js';
-import { revisionsThatWorked } from './worked.js';
 
 type RetentionReason = 'holds-pods' | 'superseded' | KeepReason;
 type KeepReason = 'app-running' | 'earlier-release' | 'within-keep' | 'bad-keep-label';

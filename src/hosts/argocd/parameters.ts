@@ -1,5 +1,6 @@
 import { fail } from '../../base/diagnostics/diagnostic.js';
-import { type Data, type DataList, isList, listAt, parseJson, textAt, valueAt } from '../../base/values.js';
+import { parseJson } from '../../base/json.js';
+import { type Data, type DataList, isList, listAt, textAt, valueAt } from '../../base/values.js';
 import { STATE_FILE } from '../../disk/read/state-file.js';
 import type { ForcedStates } from '../../state/rules/forced-states.js';
 

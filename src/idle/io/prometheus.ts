@@ -1,18 +1,11 @@
 // Asks Prometheus, by its URL or through the API server.
 // No message quotes the address or a header, since they can hold credentials.
+
 import { unescape as decode } from 'node:querystring';
 import { text } from 'node:stream/consumers';
 import { Failure, fail } from '../../base/diagnostics/diagnostic.js';
-import {
-  type Data,
-  type DataMap,
-  isList,
-  listAt,
-  mapAt,
-  parseJson,
-  textAt,
-  valueAt,
-} from '../../base/values.js';
+import { parseJson } from '../../base/json.js';
+import { type Data, type DataMap, isList, listAt, mapAt, textAt, valueAt } from '../../base/values.js';
 import { type Client, deadline, type Limits } from '../../cluster/api/transport/client.js';
 import { HTTP, RequestFailure } from '../../cluster/api/transport/errors.js';
 import { sendHttp } from '../../cluster/api/transport/http.js';

@@ -20,7 +20,7 @@ import {
 } from '../../base/knative/service.js';
 import { annotation, nameOf } from '../../base/kube/object.js';
 import { type DataMap, isEmpty, isMap, isPresent, textAt, valueAt } from '../../base/values.js';
-import type { Manifest } from '../../manifests/manifest.js';
+import type { Manifest } from '../../manifests/objects.js';
 import { readDuration } from '../../state/calendar/time.js';
 import type { AppDecision, Check } from '../kind.js';
 import { recordOf } from '../ledger.js';

@@ -1,9 +1,10 @@
 // Knative refuses a changed template under an unchanged name, so a named template gets another while
 // stopped. The name ends in a hash of the template, so that an edit to a stopped app gets a new one too.
 
+import { canonicalJson } from '../../base/json.js';
 import { PATH, templateName, trafficOf } from '../../base/knative/service.js';
 import { nameOf } from '../../base/kube/object.js';
-import { canonicalJson, type DataMap, mapAt, textAt, withValue } from '../../base/values.js';
+import { type DataMap, mapAt, textAt, withValue } from '../../base/values.js';
 import { isOfOpenStop } from '../open-stop.js';
 import type { RestoreRecord } from '../record.js';
 import type { StopRule } from '../stop-rule.js';

@@ -13,7 +13,7 @@ import {
   type TypeMeta,
 } from '../../base/kube/object.js';
 import { type DataMap, holds, type KeyPath, listAt, textAt, valueAt, withValue } from '../../base/values.js';
-import type { Manifest } from '../../manifests/manifest.js';
+import type { Manifest } from '../../manifests/objects.js';
 import type { Settings } from '../../state/types.js';
 import type { AppDecision, Check, FollowerKind, WakeObstacle } from '../kind.js';
 import { titleOf } from '../links.js';

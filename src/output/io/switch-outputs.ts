@@ -6,7 +6,7 @@ import { encode, readBytes } from '../../disk/read/text-file.js';
 import { removeFile, type Write } from '../../disk/write/atomic.js';
 import { type StateEdit, saveStateFiles } from '../../disk/write/state-files.js';
 import type { App } from '../../kinds/app.js';
-import { type Salvaged, salvageState } from '../../state/file/salvage.js';
+import { type Salvaged, salvageState } from '../../state/file/parse.js';
 import { type MayLift, switchOutput } from '../switch.js';
 import { markerWrite, type OutputFolder, readOutputText } from './folder.js';
 import type { Switchable } from './outputs.js';

@@ -13,14 +13,14 @@ import { findingsOf } from '../../kinds/kind.js';
 import { futureStates } from '../../state/calendar/forecast.js';
 import { appKey } from '../../state/rules/rule.js';
 import type { DesiredState } from '../../state/types.js';
-import { type Decided, type DecideOptions, decideAll } from '../decide.js';
+import { type Decided, decideAll, type RenderOptions } from '../decide.js';
 import { emit } from '../emit.js';
 import type { Inventory } from '../scan.js';
 import { brokenMac } from '../sops.js';
 import { emptyRules, RULE_ADVICE } from './rules.js';
 
 /** All that a render would report, now or after a tick with nobody watching, and what would defeat a stop. */
-export function validate(inventory: Inventory, state: DesiredState, options?: DecideOptions): Diagnostic[] {
+export function validate(inventory: Inventory, state: DesiredState, options?: RenderOptions): Diagnostic[] {
   const now = decideAndTryEdits(inventory, state, options);
   const futures = futureStates(state).map((future) => decideAndTryEdits(inventory, future, options));
   const known = new Set(now.diagnostics.map(({ message }) => message));
@@ -33,14 +33,14 @@ export function validate(inventory: Inventory, state: DesiredState, options?: De
 }
 
 /** The errors with which a render or a switch will fail after some tick. */
-export function faultsAfterTicks({ inventory, state }: Decided, options?: DecideOptions): Diagnostic[] {
+export function faultsAfterTicks({ inventory, state }: Decided, options?: RenderOptions): Diagnostic[] {
   return futureStates(state)
     .flatMap((future) => decideAndTryEdits(inventory, future, options).diagnostics.filter(isError))
     .map(asFindingAfterTick);
 }
 
 /** The decisions, and among their diagnostics each edit that the text doesn't allow. */
-function decideAndTryEdits(inventory: Inventory, state: DesiredState, options?: DecideOptions): Decided {
+function decideAndTryEdits(inventory: Inventory, state: DesiredState, options?: RenderOptions): Decided {
   const decided = decideAll(inventory, state, options);
   if (decided.diagnostics.some(isError)) return decided;
   const emitted = attempt(() => emit(decided));

@@ -2,11 +2,8 @@ import { type Data, type DataMap, isMap, listAt, mapAt, valueAt, withValue } fro
 import { splitDocuments, type TextFile } from '../../yaml/document.js';
 import { rewrite } from '../../yaml/edit/rewrite.js';
 import type { Parsed } from '../../yaml/parse/parse.js';
-import type { DesiredState, Override } from '../types.js';
+import { CHOOSING_FIELDS, type DesiredState, type Override } from '../types.js';
 import { DEFAULT_STATE_NAME, parseStateDocument, RULES_PATH, STATE_GROUP, STATE_KIND } from './parse.js';
-
-/** The fields of a rule that say which apps it is for. */
-export const CHOOSING_FIELDS = ['kind', 'name', 'selector', 'namespace'];
 
 export const NEW_STATE_FILE = newStateFile();
 

@@ -1,12 +1,12 @@
-import { attempt, Failure, fail } from '../../base/diagnostics/diagnostic.js';
-import { type Data, type DataMap, isMap, valueAt, withValue } from '../../base/values.js';
+import { attempt, type Diagnostic, Failure, fail } from '../../base/diagnostics/diagnostic.js';
+import { type Data, type DataMap, isMap, listAt, valueAt, withValue } from '../../base/values.js';
 import { filledDocuments, locator, type TextFile } from '../../yaml/document.js';
 import { type Parsed, parseDocument } from '../../yaml/parse/parse.js';
 import { toData } from '../../yaml/parse/to-data.js';
 import { MERGE_KEY, walk } from '../../yaml/tree.js';
 import { duplicateRules, indexRules } from '../rules/ranking.js';
 import { buildRule } from '../rules/rule.js';
-import type { DesiredState, Rule } from '../types.js';
+import { CHOOSING_FIELDS, type DesiredState, type Rule } from '../types.js';
 import { checkSchema } from './schema.js';
 
 export const STATE_GROUP = 'kpark.dev';
@@ -25,14 +25,14 @@ export function parseState(file: TextFile): DesiredState {
 }
 
 /** The file's content before any check of its fields. */
-export function readStateData(file: TextFile): Pick<Parsed, 'data' | 'placeOf'> {
+function readStateData(file: TextFile): Pick<Parsed, 'data' | 'placeOf'> {
   const parsed = parseStateDocument(file);
   refuseDuplicateKeys(parsed);
   return { data: dataAsText(parsed), placeOf: parsed.placeOf };
 }
 
 /** Checks each rule by itself, but not against the others. */
-export function buildState(data: Data, placeOf: Parsed['placeOf']): DesiredState {
+function buildState(data: Data, placeOf: Parsed['placeOf']): DesiredState {
   const { metadata, spec = {} } = checkSchema(data, placeOf);
   const built = (spec.apps ?? []).map((fields, index) =>
     attempt(() => buildRule(fields, index, (...path) => placeOf([...RULES_PATH, index, ...path]))),
@@ -89,4 +89,39 @@ function refuseDuplicateKeys({ root, document }: Parsed): void {
       seen.add(key);
     }
   });
+}
+
+export interface Salvaged {
+  /** Never render it: the apps of the faulty rules would start. */
+  readonly state: DesiredState;
+  /** The rules that have errors. Only the apps that each chooses are known, and none of its settings. */
+  readonly faulty: readonly Rule[];
+  /** What `parseState` fails with. */
+  readonly errors: readonly Diagnostic[];
+}
+
+/** A stop may be urgent. So this is `parseState`, but goes on past a faulty rule that still tells which apps it is for. */
+export function salvageState(file: TextFile): Salvaged {
+  const whole = attempt(() => parseState(file));
+  if (!(whole instanceof Failure)) return { state: whole, faulty: [], errors: [] };
+
+  const { data, placeOf } = readStateData(file);
+  if (!isMap(data) || listAt(data, RULES_PATH).length === 0) throw whole;
+  const stateWith = (rules: readonly Data[]): DesiredState | Failure =>
+    attempt(() => buildState(withValue(data, RULES_PATH, rules), placeOf));
+  const written = listAt(data, RULES_PATH);
+  const isBroken = written.map((rule) => stateWith([rule]) instanceof Failure);
+  const state = stateWith(written.map((rule, index) => (isBroken[index] ? onlyChoosing(rule) : rule)));
+  if (state instanceof Failure) throw whole;
+
+  const repeats = duplicateRules(state.rules);
+  const isRepeat = ({ place }: Rule): boolean =>
+    repeats.some(({ line, column }) => line === place.line && column === place.column);
+  const faulty = state.rules.filter((rule) => isBroken[rule.index] || isRepeat(rule));
+  return { state, faulty, errors: whole.diagnostics };
+}
+
+function onlyChoosing(rule: Data): Data {
+  if (!isMap(rule)) return rule;
+  return Object.fromEntries(Object.entries(rule).filter(([field]) => CHOOSING_FIELDS.includes(field)));
 }

@@ -21,7 +21,7 @@ import { unseenByAppliers, unseenByOverlays } from '../../repo/unseen.js';
 import type { AppIdentity } from '../../state/types.js';
 import { obey } from '../obey.js';
 import type { Choice, Order } from '../order.js';
-import { manifestsOf } from './candidates.js';
+import { manifestsOf } from './holders.js';
 import { type ChosenInFile, type LocatedApps, locateApps } from './locate-apps.js';
 import { checkSpillover } from './spillover.js';
 

@@ -1,4 +1,4 @@
-// Which of the searched targets hold the apps that one name, glob or selector means.
+// The apps that each searched target offers, and which targets hold those that a name, glob or selector means.
 import { basename, dirname, resolve } from 'node:path';
 import {
   attempt,
@@ -10,6 +10,7 @@ import {
 } from '../../base/diagnostics/diagnostic.js';
 import { listOf } from '../../base/diagnostics/wording.js';
 import { nameOf } from '../../base/kube/object.js';
+import { memoized } from '../../base/memo.js';
 import { isInside } from '../../disk/paths.js';
 import { roughText } from '../../disk/read/text-file.js';
 import { installsChart } from '../../kinds/all.js';
@@ -21,9 +22,39 @@ import type { Repository } from '../../repo/repository.js';
 import { isRendered, type Target } from '../../repo/target.js';
 import { isInstalledChart } from '../../repo/unseen.js';
 import { isGlob } from '../../state/rules/glob.js';
-import { choose, chooses } from '../choose.js';
+import { appsFoundIn, choose, chooses, type FoundApp, type Manifests } from '../choose.js';
 import type { Choice } from '../order.js';
-import { candidatesOf, type Searched } from './candidates.js';
+
+export interface Searched {
+  readonly repository: Repository;
+  readonly built: readonly Contents[];
+  readonly unbuilt: ReadonlyMap<Target, Failure>;
+}
+
+/** Builds those of the targets that may hold apps. */
+export async function buildAll(repository: Repository, all: readonly Target[]): Promise<Searched> {
+  const targets = all.filter(({ mayHoldApps }) => mayHoldApps());
+  const results = await repository.sideBySide(targets, repository.contentsOf);
+  const built = results.flatMap((result) => (result instanceof Failure ? [] : result));
+  const unbuilt = new Map<Target, Failure>();
+  for (const [index, target] of targets.entries())
+    if (results[index] instanceof Failure) unbuilt.set(target, results[index]);
+  return { repository, built, unbuilt };
+}
+
+export function manifestsOf({ target, inventory, namespace, chart }: Contents): Manifests {
+  return {
+    inventory,
+    namespace,
+    helmNamespace: chart?.namespace,
+    // The current folder's state file may well have rules for the folders beside `--path`.
+    sharesStateFile: target.sharesStateFile || target.stateFile.found === 'here',
+  };
+}
+
+export const candidatesOf = memoized((contents: Contents): FoundApp[] =>
+  appsFoundIn(manifestsOf(contents), contents.stateFile.state),
+);
 
 /** `choice` has at most one name. `isPreferred` tells the targets that the user named. */
 export function holdersOf(

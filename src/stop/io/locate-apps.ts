@@ -22,8 +22,7 @@ import { isGlob } from '../../state/rules/glob.js';
 import { appKey } from '../../state/rules/rule.js';
 import { choose } from '../choose.js';
 import type { Choice } from '../order.js';
-import { buildAll, candidatesOf } from './candidates.js';
-import { holdersOf, notSearched, refuseUnreadRivals } from './holders.js';
+import { buildAll, candidatesOf, holdersOf, notSearched, refuseUnreadRivals } from './holders.js';
 
 /** The part of a choice that falls to one state file, and the targets that hold its apps. */
 export interface ChosenInFile {

@@ -16,13 +16,13 @@ import type { Target } from '../../repo/target.js';
 import { courseOf } from '../../state/calendar/course.js';
 import { timesOf } from '../../state/calendar/due.js';
 import type { Instant } from '../../state/calendar/time.js';
-import { salvageState } from '../../state/file/salvage.js';
+import { salvageState } from '../../state/file/parse.js';
 import { isGlob } from '../../state/rules/glob.js';
 import { matchingRules } from '../../state/rules/wish.js';
 import { type DesiredState, type Rule, STOP_SETTINGS } from '../../state/types.js';
 import type { TextFile } from '../../yaml/document.js';
 import type { FoundApp } from '../choose.js';
-import { buildAll, candidatesOf } from './candidates.js';
+import { buildAll, candidatesOf } from './holders.js';
 import type { ChosenInFile, LocatedApps } from './locate-apps.js';
 
 /** Fails if the edited state file would also change an app outside the input that was meant. Warns where it can't tell. */
