@@ -6,14 +6,13 @@ import {
   SETTING,
 } from '../base/knative/names.js';
 import { numberAt, SCALE_PATHS, templateAnnotation } from '../base/knative/service.js';
-import { typeOf } from '../base/kube/object.js';
+import { type Named, typeOf } from '../base/kube/object.js';
 import type { ResourceRequests } from '../base/kube/resource-requests.js';
 import { type DataMap, listAt, mapAt, textAt, valueAt } from '../base/values.js';
-import type { Named } from '../cluster/fleet/identity.js';
 import { readService, routedRevisions, type Service } from '../cluster/fleet/service.js';
 import { HELM_RELEASE_KIND } from '../kinds/helm-release/live.js';
 import { KNATIVE_SERVICE } from '../kinds/knative-service/kind.js';
-import { createdAt } from '../kinds/live/fields.js';
+import { createdAt } from '../kinds/live/facts.js';
 import { type Instant, readDuration } from '../state/calendar/time.js';
 import { MINUTE } from './period.js';
 

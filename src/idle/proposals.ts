@@ -1,5 +1,5 @@
-import { qualifiedName } from '../base/kube/object.js';
-import { type Named, namesOf } from '../cluster/fleet/identity.js';
+import { type Named, qualifiedName } from '../base/kube/object.js';
+import { namesOf } from '../cluster/fleet/identity.js';
 import { HELM_RELEASE_KIND } from '../kinds/helm-release/live.js';
 import { isModelKind } from '../kinds/kserve/model.js';
 import type { Candidate, Owner } from './candidate.js';

@@ -36,12 +36,9 @@ function refuseIncompleteManifest({ data, document, placeOf }: Parsed): void {
   if ((typeKey === undefined && !isRunOn) || /(?:^|[\\/])Chart\.yaml$/.test(document.path)) return;
 
   const missing = ['apiVersion', 'kind'].filter((key) => !valueAt(data, [key])).join(' and no ');
-  fail(
-    'incomplete-manifest',
-    missing ? `the document has no ${missing}` : "the document's apiVersion or kind is not text",
-    'Check the spelling, letter case and indentation.',
-    placeOf(typeKey === undefined ? [] : [typeKey]),
-  );
+  const cause = missing ? `the document has no ${missing}` : "the document's apiVersion or kind is not text";
+  const fix = 'Check the spelling, letter case and indentation.';
+  fail('incomplete-manifest', cause, fix, placeOf(typeKey === undefined ? [] : [typeKey]));
 }
 
 /** Whether "kind" is an ordinary key of other data, as in a table of word counts. Its value is then no text. */

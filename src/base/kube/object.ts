@@ -6,6 +6,11 @@ export interface TypeMeta {
   readonly kind?: string | undefined;
 }
 
+export interface Named {
+  readonly namespace: string;
+  readonly name: string;
+}
+
 export const LABELS = ['metadata', 'labels'] as const;
 export const ANNOTATIONS = ['metadata', 'annotations'] as const;
 

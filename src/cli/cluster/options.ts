@@ -56,11 +56,9 @@ export function chosenNamespace(options: ClusterFlags, defaultNamespace?: string
 /** Names go into API paths and selectors, where anything else could change the meaning. */
 export function checkName(what: string, name: string): string {
   if (/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(name)) return name;
-  return fail(
-    'bad-usage',
-    `"${name}" can't be the name of a ${what}`,
-    'A name has at most 63 lower-case letters, digits and hyphens. Use -n for a namespace, and -l for a group.',
-  );
+  const fix =
+    'A name has at most 63 lower-case letters, digits and hyphens. Use -n for a namespace, and -l for a group.';
+  return fail('bad-usage', `"${name}" can't be the name of a ${what}`, fix);
 }
 
 /** `--state`, or else the file that `stop` would edit. Without it, a wait would end well on a stop that was never applied. */

@@ -101,11 +101,8 @@ export async function isServed(client: Client, ...kinds: [KindApi, ...KindApi[]]
 export function readPage<T>({ request, read }: ApiCollection<T>, list: DataMap): Page<T> {
   // Taken as an empty list, this would make every stopped app look free of pods.
   if (list.items !== null && !isList(list.items)) {
-    fail(
-      'request-failed',
-      `the answer to ${request.path} isn't a list`,
-      "Check the context's server address.",
-    );
+    const fix = "Check the context's server address.";
+    fail('request-failed', `the answer to ${request.path} isn't a list`, fix);
   }
   return {
     objects: (list.items ?? []).filter(isMap).map(read).filter(isPresent),

@@ -1,9 +1,5 @@
+import type { Named } from '../../base/kube/object.js';
 import { type Data, type KeyPath, listAt, mapAt, textAt, valueAt } from '../../base/values.js';
-
-export interface Named {
-  readonly namespace: string;
-  readonly name: string;
-}
 
 export interface Identity extends Named {
   readonly uid: string;

@@ -4,7 +4,7 @@ import { ANNOTATIONS, annotation, labelsOf } from '../../base/kube/object.js';
 import { type DataMap, listAt, mapAt, textAt, valueAt, withValue } from '../../base/values.js';
 import { SERVICE_LEDGER, usesHpa, wakeOf } from '../../kinds/knative-service/stop-rules.js';
 import { recordOf } from '../../kinds/ledger.js';
-import { type Condition, conditionOf, createdAt, instantOf, labelOf } from '../../kinds/live/fields.js';
+import { type Condition, conditionOf, createdAt, instantOf, labelOf } from '../../kinds/live/facts.js';
 import { isOfOpenStop } from '../../kinds/open-stop.js';
 import type { Instant } from '../../state/calendar/time.js';
 import { type Identity, liveIdentityOf, managersOf } from './identity.js';

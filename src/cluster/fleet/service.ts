@@ -1,7 +1,7 @@
 import { withDetail } from '../../base/diagnostics/wording.js';
 import { ANNOTATION, LABEL } from '../../base/knative/names.js';
 import { isPrivate, isStopped, PATH, templateAnnotation, templateName } from '../../base/knative/service.js';
-import { annotation, label, labelsOf } from '../../base/kube/object.js';
+import { annotation, label, labelsOf, type Named } from '../../base/kube/object.js';
 import { podRequests, type ResourceRequests } from '../../base/kube/resource-requests.js';
 import { type Data, type DataMap, isPresent, listAt, mapAt, textAt, valueAt } from '../../base/values.js';
 import { helmReleaseNamedOn } from '../../kinds/helm-release/live.js';
@@ -10,9 +10,9 @@ import { SERVICE_LEDGER, wakeOf } from '../../kinds/knative-service/stop-rules.j
 import { kserveOwnerOf } from '../../kinds/kserve/model.js';
 import { recordOf } from '../../kinds/ledger.js';
 import type { Cause } from '../../kinds/live/cause.js';
-import { type Condition, conditionOf } from '../../kinds/live/fields.js';
+import { type Condition, conditionOf } from '../../kinds/live/facts.js';
 import type { RestoreRecord } from '../../kinds/record.js';
-import { type Identity, liveIdentityOf, managersOf, type Named } from './identity.js';
+import { type Identity, liveIdentityOf, managersOf } from './identity.js';
 
 export interface TrafficTarget {
   readonly revision: string | undefined;

@@ -7,7 +7,6 @@ import type { Revision } from '../fleet/revision.js';
 import { revisionsThatWorked } from './last-working.js';
 import { latestRoutedFirst, mayBeOfStop, releaseOf, releaseRevisions, runsOnStart } from './releases.js';
 
-type RetentionReason = 'holds-pods' | 'superseded' | KeepReason;
 type KeepReason = 'app-running' | 'earlier-release' | 'within-keep' | 'bad-keep-label';
 type Revisions = ReadonlySet<Revision>;
 
@@ -15,7 +14,7 @@ type Revisions = ReadonlySet<Revision>;
 export function retention(
   app: LiveApp,
   unprotected: readonly Revision[],
-): (revision: Revision) => RetentionReason {
+): (revision: Revision) => KeepReason | 'holds-pods' | 'superseded' {
   const podOwners = new Set(notTerminating(app.pods).map(({ revision }) => revision));
   const withPods = new Set(unprotected.filter(({ name }) => app.service.stopped && podOwners.has(name)));
   const [kept, reason] = keptOf(app, new Set(unprotected), withPods);

@@ -1,7 +1,7 @@
 // `status -R`: the apps that a repository declares, each with the state file of its own target.
 
 import { type Diagnostic, error, Failure, fail } from '../../base/diagnostics/diagnostic.js';
-import { qualifiedName } from '../../base/kube/object.js';
+import { type Named, qualifiedName } from '../../base/kube/object.js';
 import { groupBy } from '../../base/values.js';
 import { type App, isShownUnasked } from '../../kinds/app.js';
 import { HELM_RELEASE_KIND } from '../../kinds/helm-release/live.js';
@@ -11,7 +11,6 @@ import type { Instant } from '../../state/calendar/time.js';
 import { appKey } from '../../state/rules/rule.js';
 import type { AppKindName, DesiredState } from '../../state/types.js';
 import type { Fleet } from '../fleet/fleet.js';
-import type { Named } from '../fleet/identity.js';
 import { chooserOf, type Scope } from '../fleet/scope.js';
 
 export interface DeclaredApp {

@@ -1,4 +1,5 @@
 import { type Diagnostic, error, Failure, warning } from '../../base/diagnostics/diagnostic.js';
+import type { Named } from '../../base/kube/object.js';
 import type { DataMap } from '../../base/values.js';
 import { PARENT_KINDS } from '../../kinds/all.js';
 import { HELM_RELEASE_KIND, HELM_RELEASE_LABEL, shownAs } from '../../kinds/helm-release/live.js';
@@ -7,7 +8,7 @@ import { globMatcher } from '../../state/rules/glob.js';
 import { kindsOf } from '../../state/rules/kinds.js';
 import type { AppKindName, DesiredState } from '../../state/types.js';
 import { type Fleet, servicesAndParents } from '../fleet/fleet.js';
-import { type Named, namesOf } from '../fleet/identity.js';
+import { namesOf } from '../fleet/identity.js';
 import { coversKind, type Scope } from '../fleet/scope.js';
 import type { DeclaredApp } from './declared-apps.js';
 

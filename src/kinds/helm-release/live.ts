@@ -3,13 +3,19 @@
 import { type Diagnostic, warning } from '../../base/diagnostics/diagnostic.js';
 import { withDetail } from '../../base/diagnostics/wording.js';
 import { ANNOTATION } from '../../base/knative/names.js';
-import { annotation, labelsOf, nameOf, namespaceOf, qualifiedName } from '../../base/kube/object.js';
+import {
+  annotation,
+  labelsOf,
+  type Named,
+  nameOf,
+  namespaceOf,
+  qualifiedName,
+} from '../../base/kube/object.js';
 import { type DataMap, listAt, textAt, valueAt, withValue } from '../../base/values.js';
 import { kindsOf } from '../../state/rules/kinds.js';
 import type { AppKindName, DesiredState, Settings } from '../../state/types.js';
 import { type Cause, stuck } from '../live/cause.js';
-import type { LiveKind } from '../live/facts.js';
-import { type Condition, conditionOf, labelOf } from '../live/fields.js';
+import { type Condition, conditionOf, type LiveKind, labelOf } from '../live/facts.js';
 import { type Arrival, standingOf, unappliedSetting } from '../ownership.js';
 import { SCALE_IT_DOWN } from './checks.js';
 import { GROUP, HELM_RELEASE, POST_RENDERERS } from './kind.js';
@@ -20,12 +26,7 @@ export const HELM_RELEASE_API: LiveKind['api'] = { group: GROUP, version: 'v2', 
 /** Flux puts these on all that a HelmRelease deploys. */
 export const HELM_RELEASE_LABEL = { name: `${GROUP}/name`, namespace: `${GROUP}/namespace` } as const;
 
-export interface HelmReleaseName {
-  readonly namespace: string;
-  readonly name: string;
-}
-
-export interface LiveHelmRelease extends HelmReleaseName {
+export interface LiveHelmRelease extends Named {
   readonly kind: typeof HELM_RELEASE_KIND;
   readonly resourceVersion: string;
   /** As much of it as a state file's rules read or change. Its values may be secret, and are left out. */
@@ -75,7 +76,7 @@ export function shownAs(kind: AppKindName): Exclude<AppKindName, typeof HELM_REL
 }
 
 /** The HelmRelease that deploys an object. */
-export function helmReleaseNamedOn(object: DataMap): HelmReleaseName | undefined {
+export function helmReleaseNamedOn(object: DataMap): Named | undefined {
   const name = labelOf(object, HELM_RELEASE_LABEL.name);
   const namespace = labelOf(object, HELM_RELEASE_LABEL.namespace);
   return name && namespace ? { name, namespace } : undefined;
@@ -86,7 +87,7 @@ export function helmReleaseNamedOn(object: DataMap): HelmReleaseName | undefined
  * the HelmRelease alone, or if that can't be told without reading it.
  */
 export function helmReleaseArrival(
-  name: HelmReleaseName,
+  name: Named,
   helmRelease: LiveHelmRelease | undefined,
   actual: Settings,
   state: DesiredState,
@@ -116,7 +117,7 @@ export function nothingToStop(helmRelease: LiveHelmRelease, state: DesiredState)
   return [warning('nothing-to-stop', cause, SCALE_IT_DOWN)];
 }
 
-export function titleOf(helmRelease: HelmReleaseName): string {
+export function titleOf(helmRelease: Named): string {
   return `the HelmRelease ${qualifiedName(helmRelease)}`;
 }
 

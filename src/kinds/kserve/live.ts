@@ -5,8 +5,7 @@ import { ANNOTATIONS, labelsOf, nameOf, namespaceOf } from '../../base/kube/obje
 import { type DataMap, type KeyPath, listAt, mapAt, textAt, valueAt, withValue } from '../../base/values.js';
 import type { Settings } from '../../state/types.js';
 import { type Cause, stuck } from '../live/cause.js';
-import type { LiveFacts, LiveKind } from '../live/facts.js';
-import { type Condition, conditionOf } from '../live/fields.js';
+import { type Condition, conditionOf, type LiveFacts, type LiveKind } from '../live/facts.js';
 import { obstaclesTo, whyNoWake } from './checks.js';
 import {
   AUTOSCALER_CLASS,

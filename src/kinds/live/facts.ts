@@ -1,6 +1,7 @@
-// What a kind tells of its objects on a cluster, so that the cluster's side needn't know the kind.
+// What a kind tells of its objects on a cluster, and how to read the fields that such objects share.
 
-import type { DataMap } from '../../base/values.js';
+import { label } from '../../base/kube/object.js';
+import { type Data, type DataMap, listAt, textAt } from '../../base/values.js';
 import type { Instant } from '../../state/calendar/time.js';
 import type { ParentKindName } from '../../state/types.js';
 import type { AppKind } from '../kind.js';
@@ -40,4 +41,37 @@ export interface LiveFacts {
   /** When it last became ready, or ceased to be. */
   readonly since: Instant | undefined;
   readonly url: string | undefined;
+}
+
+export interface Condition {
+  readonly status: string | undefined;
+  readonly reason: string | undefined;
+  /** The controller's reason and message, on one line. */
+  readonly detail: string;
+  readonly since: Instant | undefined;
+}
+
+export function conditionOf(object: Data, type: string): Condition {
+  const condition = listAt(object, ['status', 'conditions']).find((each) => textAt(each, ['type']) === type);
+  const reason = textAt(condition, ['reason']);
+  // After its first line, a message can hold the container's log.
+  const detail = [reason, textAt(condition, ['message'])?.split('\n', 1)[0]];
+  return {
+    status: textAt(condition, ['status']),
+    reason,
+    detail: detail.filter(Boolean).join(': '),
+    since: instantOf(textAt(condition, ['lastTransitionTime'])),
+  };
+}
+
+export function labelOf(object: Data, key: string): string | undefined {
+  return textAt(object, label(key));
+}
+
+export function createdAt(object: Data): Instant | undefined {
+  return instantOf(textAt(object, ['metadata', 'creationTimestamp']));
+}
+
+export function instantOf(time = ''): Instant | undefined {
+  return Date.parse(time) || undefined;
 }

@@ -105,12 +105,8 @@ function nearMisses({ state, apps }: Decided): Diagnostic[] {
       const meant = variantsOf(rule, apps).find((variant) => matchesAny(variant, state, apps));
       if (!meant) return [];
       const fix = `Did you mean "${describeRule(meant)}"? If not, say "unmatched: ignore".`;
-      return warning(
-        'near-miss',
-        `"${describeRule(rule)}" matches nothing, but nearly does`,
-        fix,
-        rule.place,
-      );
+      const cause = `"${describeRule(rule)}" matches nothing, but nearly does`;
+      return warning('near-miss', cause, fix, rule.place);
     });
 }
 

@@ -119,12 +119,9 @@ function last<T>(values: readonly (T | undefined)[]): T | undefined {
 function inNamespace({ namespace, place }: Rule, app: AppIdentity): boolean {
   if (namespace === undefined || namespace === '*') return true;
   if (app.namespace === undefined) {
-    fail(
-      'unknown-namespace',
-      `this rule is for the namespace "${namespace}", but the manifest of "${app.name}" names none`,
-      'Say where it is deployed with -n NAMESPACE, or take the namespace off the rule.',
-      place,
-    );
+    const cause = `this rule is for the namespace "${namespace}", but the manifest of "${app.name}" names none`;
+    const fix = 'Say where it is deployed with -n NAMESPACE, or take the namespace off the rule.';
+    fail('unknown-namespace', cause, fix, place);
   }
   return isGlob(namespace) ? globMatcher(namespace)(app.namespace) : namespace === app.namespace;
 }

@@ -14,7 +14,7 @@ import {
 import { qualifiedName } from '../../../base/kube/object.js';
 import { type DataMap, isMap, listAt, textAt, valueAt, withValue } from '../../../base/values.js';
 import { settingsPath } from '../../../kinds/autoscaler-settings.js';
-import { conditionOf } from '../../../kinds/live/fields.js';
+import { conditionOf } from '../../../kinds/live/facts.js';
 import { isServed } from '../../api/list.js';
 import { pathOf } from '../../api/paths.js';
 import type { Client } from '../../api/transport/client.js';

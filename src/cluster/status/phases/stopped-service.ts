@@ -56,10 +56,8 @@ function mappedDomains({ service, mappings }: LiveApp): Cause | undefined {
 
 function publicRoute({ service }: LiveApp): Cause | undefined {
   if (isPrivate(service.manifest) || hasLocalUrl(service)) return undefined;
-  return stuck(
-    'still-public',
-    `still public: the Service lacks the label ${LABEL.visibility}=${CLUSTER_LOCAL}`,
-  );
+  const message = `still public: the Service lacks the label ${LABEL.visibility}=${CLUSTER_LOCAL}`;
+  return stuck('still-public', message);
 }
 
 function routedPods(app: LiveApp): Cause | undefined {
