@@ -1,7 +1,7 @@
 import { styleText } from 'node:util';
 import { Option } from 'commander';
 import { type Diagnostic, isError } from '../base/diagnostics/diagnostic.js';
-import { formatDiagnostic, printable } from '../base/diagnostics/format.js';
+import { formatDiagnostic, printable } from '../base/diagnostics/wording.js';
 import { toYaml } from '../yaml/write.js';
 import { type Rows, tableFormatter } from './table.js';
 

@@ -1,4 +1,4 @@
-import { printable } from '../base/diagnostics/format.js';
+import { printable } from '../base/diagnostics/wording.js';
 
 export type Rows = readonly (readonly string[])[];
 

@@ -1,6 +1,5 @@
 // A plan as a comment on a pull request.
-import { printable } from '../base/diagnostics/format.js';
-import { count } from '../base/diagnostics/wording.js';
+import { count, printable } from '../base/diagnostics/wording.js';
 import type { PlannedChange } from './compare.js';
 
 /** GitHub refuses a comment of more than 65,536 characters. */
@@ -60,12 +59,8 @@ function verbOf({ from, to }: PlannedChange): keyof typeof VERBS {
 function rowOf(change: PlannedChange): string {
   const { target, from, to, notes } = change;
   const transition = from === to ? `stays ${to}` : `${from ?? 'new'} → **${to ?? 'gone'}**`;
-  const cells = [
-    asText(nameOf(change)),
-    asText(target),
-    transition,
-    notes.map(({ text }) => asText(text)).join('<br>'),
-  ];
+  const remarks = notes.map(({ text }) => asText(text)).join('<br>');
+  const cells = [asText(nameOf(change)), asText(target), transition, remarks];
   return `| ${cells.join(' | ')} |`;
 }
 

@@ -1,7 +1,6 @@
 // What `stop` and `start` print: a line for each app, notes under it, and then what is left to do.
 
-import { formatPlace } from '../base/diagnostics/format.js';
-import { count } from '../base/diagnostics/wording.js';
+import { count, formatPlace } from '../base/diagnostics/wording.js';
 import { qualifiedName } from '../base/kube/object.js';
 import { isPresent } from '../base/values.js';
 import { installsChart } from '../kinds/all.js';

@@ -1,4 +1,4 @@
-import { unicodeEscape } from '../base/diagnostics/format.js';
+import { unicodeEscape } from '../base/diagnostics/wording.js';
 
 export type ScalarValue = null | boolean | number | string;
 export type Quoting = 'plain' | 'single' | 'double';

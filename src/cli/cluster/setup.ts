@@ -24,12 +24,9 @@ export async function setUpAutoscaler(options: SetupOptions): Promise<void> {
   if (apply) return applyFlag(namespace, cluster).catch(ifForbidden);
   if (Object.keys(cluster).length > 0)
     fail('bad-usage', 'without --apply, this command reaches no cluster', 'Add --apply.');
-  printPatchCommand(namespace ?? SERVING_NAMESPACE);
-}
-
-function printPatchCommand(namespace: string): void {
+  const where = namespace ?? SERVING_NAMESPACE;
   const patch = JSON.stringify({ data: { [SETTING.allowZeroInitialScale]: 'true' } });
-  print(`kubectl patch configmap ${CONFIG_AUTOSCALER} -n ${namespace} --type merge -p '${patch}'\n`);
+  print(`kubectl patch configmap ${CONFIG_AUTOSCALER} -n ${where} --type merge -p '${patch}'\n`);
   note('Nothing has changed. Run that command, or add --apply. Under the Knative Operator, use --apply.');
 }
 

@@ -1,4 +1,4 @@
-import { printable } from '../../base/diagnostics/format.js';
+import { printable } from '../../base/diagnostics/wording.js';
 import { fromHere } from '../../disk/paths.js';
 import { unifiedDiff } from '../../manifests/diff.js';
 import { judgeAll, requireSound } from '../../repo/judge-all.js';

@@ -1,6 +1,5 @@
 import { Failure, isError } from '../../base/diagnostics/diagnostic.js';
-import { formatPlace } from '../../base/diagnostics/format.js';
-import { count } from '../../base/diagnostics/wording.js';
+import { count, formatPlace } from '../../base/diagnostics/wording.js';
 import { qualifiedName } from '../../base/kube/object.js';
 import { parseSelector, selects } from '../../base/kube/selector.js';
 import { installsChart } from '../../kinds/all.js';

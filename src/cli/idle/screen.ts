@@ -1,5 +1,4 @@
-import { printable } from '../../base/diagnostics/format.js';
-import { count, someOf } from '../../base/diagnostics/wording.js';
+import { count, printable, someOf } from '../../base/diagnostics/wording.js';
 import { qualifiedName } from '../../base/kube/object.js';
 import { formatRequests, GIB, type ResourceRequests } from '../../base/kube/resource-requests.js';
 import { groupBy } from '../../base/values.js';

@@ -1,5 +1,5 @@
 // The checks that need no request of their own: Knative's settings, and a state file's ticks.
-import { formatPlace } from '../../base/diagnostics/format.js';
+import { formatPlace } from '../../base/diagnostics/wording.js';
 import {
   ANNOTATION,
   CONFIG_AUTOSCALER,

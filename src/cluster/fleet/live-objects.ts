@@ -47,13 +47,9 @@ export function readParent(object: DataMap, { name, live, settingsOf }: ParentKi
 
 /** What an object of any kind is to kpark. */
 export function liveObjectsIn(object: DataMap): LiveObject[] {
-  const readings = object.kind === 'Pod' ? readAnyPod(object) : [readCustomObject(object)];
-  return readings.filter(isPresent);
-}
-
-function readAnyPod(pod: DataMap): (Pod | undefined)[] {
-  const ofParents = PARENT_KINDS.map(({ name, live }) => readPod(pod, name, live.podLabels));
-  return [readPod(pod, 'Service', KNATIVE_POD_LABELS), ...ofParents];
+  if (object.kind !== 'Pod') return [readCustomObject(object)].filter(isPresent);
+  const ofParents = PARENT_KINDS.map(({ name, live }) => readPod(object, name, live.podLabels));
+  return [readPod(object, 'Service', KNATIVE_POD_LABELS), ...ofParents].filter(isPresent);
 }
 
 function readCustomObject(object: DataMap): LiveObject | undefined {

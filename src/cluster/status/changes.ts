@@ -41,12 +41,8 @@ export function changesSince(
   }
   for (const [key, { status }] of before ?? []) {
     if (sightings.has(key)) continue;
-    changes.push({
-      event: 'removed',
-      status: { ...status, ...REMOVED },
-      outlook: 'pending',
-      formerPhase: status.phase,
-    });
+    const removed = { ...status, ...REMOVED };
+    changes.push({ event: 'removed', status: removed, outlook: 'pending', formerPhase: status.phase });
   }
   return { changes, sightings };
 }

@@ -51,9 +51,6 @@ export function arrivalOf(
 /** A Service of a HelmRelease counts as stopped only by that HelmRelease's patch. */
 function settingsByHelmRelease({ manifest, stoppedWith, hasOpenStop }: Service): Settings {
   if (stoppedWith === undefined) return { state: 'running' };
-  return {
-    ...KNATIVE_SERVICE.settingsOf(manifest),
-    state: 'stopped',
-    ...(hasOpenStop && { wake: 'anyone' }),
-  };
+  const settings = KNATIVE_SERVICE.settingsOf(manifest);
+  return { ...settings, state: 'stopped', ...(hasOpenStop && { wake: 'anyone' }) };
 }

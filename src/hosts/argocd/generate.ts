@@ -24,7 +24,7 @@ export async function generateManifests(env: NodeJS.ProcessEnv): Promise<Generat
   const { stateFile: named, forcedStates } = parseParameters(env.ARGOCD_APP_PARAMETERS);
   const folder = realLocation('.');
   const root = repositoryRoot(folder);
-  const stateFile = named === undefined ? search(root) : namedStateFile(named);
+  const stateFile = stateFileOf(named, root);
   requireInside(root, folder, stateFile.path);
 
   const repository = new Repository(['.'], {
@@ -39,14 +39,11 @@ export async function generateManifests(env: NodeJS.ProcessEnv): Promise<Generat
   return { manifests: joinFiles(files), diagnostics };
 }
 
-function search(root: string): StateChoice {
+function stateFileOf(named: string | undefined, root: string): StateChoice {
+  // Normalized, so that what is opened is what was checked: the system takes `link/..` from the link's target.
+  if (named !== undefined) return { path: normalize(named).replace(/^-$/, './-'), found: 'named' };
   const path = nearestStateFile('.', root) ?? STATE_FILE;
   return { path, found: path === STATE_FILE ? 'beside' : 'above' };
-}
-
-// Normalized, so that what is opened is what was checked: the system takes `link/..` from the link's target.
-function namedStateFile(path: string): StateChoice {
-  return { path: normalize(path).replace(/^-$/, './-'), found: 'named' };
 }
 
 // Argo CD would have expanded it, so without that it would prune what the file makes.

@@ -110,9 +110,8 @@ export const CHECKS: readonly Check<AppDecision>[] = [
     const lost = record ? recordedPins(record).filter((pin) => !pinsOf(source).includes(pin)) : [];
     if (lost.length === 0) return [];
     const cause = `the traffic of "${app.name}" was edited while it was stopped, and no longer pins ${lost.join(', ')}`;
-    return [
-      warning('pins-not-restored', cause, 'If you still want them, pin them again.', placeOf(PATH.traffic)),
-    ];
+    const fix = 'If you still want them, pin them again.';
+    return [warning('pins-not-restored', cause, fix, placeOf(PATH.traffic))];
   },
 
   function pinsKeepPods({ manifest, source, app }) {

@@ -146,10 +146,8 @@ function faultOfSpec(model: DataMap): string | undefined {
   const reason = textAt(lastFailureInfo, ['reason']);
   const runtime = textAt(model, ['spec', 'predictor', 'model', 'runtime']);
   const isOfRuntime = runtime && reason?.includes('Runtime');
-  return withDetail(
-    isOfRuntime ? `its ServingRuntime "${runtime}" is unusable` : 'its spec is invalid',
-    reason,
-  );
+  const fault = isOfRuntime ? `its ServingRuntime "${runtime}" is unusable` : 'its spec is invalid';
+  return withDetail(fault, reason);
 }
 
 // The failure's message is left out, since it can hold the container's log.

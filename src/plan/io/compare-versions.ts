@@ -97,10 +97,9 @@ function isAffected(
   affected: ReadonlySet<string>,
 ): (folder: string) => boolean {
   const targets = new Set(repository.targets().map(({ folder }) => folder));
-  return (folder) =>
-    [folder, upwardsFrom(folder).find((above) => targets.has(above)) ?? folder].some((each) =>
-      affected.has(relative(top, each)),
-    );
+  const targetOf = (folder: string): string =>
+    upwardsFrom(folder).find((above) => targets.has(above)) ?? folder;
+  return (folder) => [folder, targetOf(folder)].some((each) => affected.has(relative(top, each)));
 }
 
 function sideOf(verdicts: readonly Verdict[], { top }: Version, other: Version, root: string): Side {

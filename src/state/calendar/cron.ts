@@ -90,10 +90,8 @@ function valuesOf(part: string, field: Field): number[] | undefined {
   const stride = Number(step ?? 1);
   if (!(field.min <= first && first <= last && Math.max(first, end) <= highest && stride > 0))
     return undefined;
-  const values = Array.from(
-    { length: Math.floor((last - first) / stride) + 1 },
-    (_, n) => first + n * stride,
-  );
+  const length = Math.floor((last - first) / stride) + 1;
+  const values = Array.from({ length }, (_, n) => first + n * stride);
   return field === WEEKDAY ? values.map((day) => day % WEEK) : values;
 }
 

@@ -60,12 +60,8 @@ const PASSAGES: readonly Passage[] = [
  */
 export function futureStates(state: DesiredState): DesiredState[] {
   const longest = state.rules.reduce((most, { overrides }) => Math.max(most, overrides.length), 1);
-  const alone = Array.from(
-    { length: longest - 1 },
-    (_, index): Passage =>
-      (all) =>
-        all.slice(index, index + 1).map(begun),
-  );
+  const onlyAt: (index: number) => Passage = (index) => (all) => all.slice(index, index + 1).map(begun);
+  const alone = [...Array(longest - 1).keys()].map(onlyAt);
   const futures = (['running', 'stopped'] as const).flatMap((flipped) =>
     [...PASSAGES, ...alone].map((pass) =>
       state.rules.map((rule) => ({

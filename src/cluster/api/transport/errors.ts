@@ -110,10 +110,7 @@ export function credentialFailure(thrown: unknown, hasAnswered: boolean): Reques
   // A parser's message would quote the credential.
   const garbled = thrown instanceof SyntaxError || thrown instanceof TypeError;
   const cause = garbled ? "they aren't in the expected form" : (thrown as Error).message.trim();
-  const diagnostic = error(
-    'bad-credentials',
-    `can't get credentials: ${cause.split('\n').at(-1) || 'the credential plugin failed'}`,
-    'Check that kubectl works with this context.',
-  );
+  const message = `can't get credentials: ${cause.split('\n').at(-1) || 'the credential plugin failed'}`;
+  const diagnostic = error('bad-credentials', message, 'Check that kubectl works with this context.');
   return new RequestFailure(diagnostic, { transient: hasAnswered });
 }
