@@ -8,7 +8,8 @@ import { formatTime, type Instant, NEVER, parseTime } from './time.js';
 interface DueChange {
   /** What a tick does, in the imperative, as in "Stop web on schedule". */
   readonly phrase: string;
-  readonly since: Instant;
+  /** This searches a schedule's past, which a tick has no need of. */
+  readonly since: () => Instant;
 }
 
 // Scheduled jobs run late at times.
@@ -17,17 +18,15 @@ const GRACE = 3_600_000;
 export function dueChanges(rule: Rule, now: Instant): DueChange[] {
   const { state, schedule, overrides } = rule;
   const apps = describeRule(rule);
-  const changes = overrides.map((each) =>
-    endOf(each) <= now
-      ? { phrase: `Lift the expired override of ${apps}`, since: endOf(each) }
-      : { phrase: `Begin the planned override of ${apps}`, since: beginningOf(each) },
-  );
-  if (schedule && scheduledState(schedule, now) !== state) {
-    const verb = scheduledState(schedule, now) === 'stopped' ? 'Stop' : 'Start';
-    const flip = lastFlip(schedule, now);
-    changes.unshift({ phrase: `${verb} ${apps} on schedule`, since: Number.isFinite(flip) ? flip : now });
-  }
-  return changes.filter(({ since }) => since <= now);
+  const changes = overrides.flatMap((each) => {
+    const [begins, ends] = [beginningOf(each), endOf(each)];
+    if (ends <= now) return { phrase: `Lift the expired override of ${apps}`, since: () => ends };
+    return begins <= now ? { phrase: `Begin the planned override of ${apps}`, since: () => begins } : [];
+  });
+  const scheduled = schedule && scheduledState(schedule, now);
+  if (!schedule || scheduled === state) return changes;
+  const since = (): Instant => [lastFlip(schedule, now)].find(Number.isFinite) ?? now;
+  return [{ phrase: `${scheduled === 'stopped' ? 'Stop' : 'Start'} ${apps} on schedule`, since }, ...changes];
 }
 
 /** A warning for each change that a tick should have made more than an hour ago. */
@@ -36,10 +35,9 @@ export function overdueTicks(state: DesiredState, now: Instant): Diagnostic[] {
     'Pull the latest state file. If that is the one, mend the job that runs "kpark tick" and commits.';
   return state.rules.flatMap((rule) =>
     dueChanges(rule, now)
-      .filter(({ since }) => now - since > GRACE)
-      .map(({ phrase, since }) =>
-        warning('overdue-tick', `a tick has been due since ${formatTime(since)}: ${phrase}`, fix, rule.place),
-      ),
+      .filter(({ since }) => now - since() > GRACE)
+      .map(({ phrase, since }) => `a tick has been due since ${formatTime(since())}: ${phrase}`)
+      .map((cause) => warning('overdue-tick', cause, fix, rule.place)),
   );
 }
 
