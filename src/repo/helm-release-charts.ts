@@ -1,5 +1,5 @@
 // Builds the charts that a target's HelmReleases take from this repository, as Flux would.
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { asValue, type Diagnostic, Failure, warning } from '../base/diagnostics/diagnostic.js';
@@ -57,9 +57,9 @@ async function build(helmRelease: DataMap, chart: string, valuesFiles: readonly 
   if (!hasDependencies(chart) && !texts.some((text) => text.includes('knative.dev'))) return '';
 
   const prefix = namespaceIn(helmRelease);
-  const scratch = await mkdtemp(join(tmpdir(), 'kpark-'));
+  const scratch = mkdtempSync(join(tmpdir(), 'kpark-'));
   try {
-    await writeFile(join(scratch, 'values.yaml'), values);
+    writeFileSync(join(scratch, 'values.yaml'), values);
     return await buildChart({
       folder: fromHere(chart),
       helmRelease:
@@ -68,6 +68,6 @@ async function build(helmRelease: DataMap, chart: string, valuesFiles: readonly 
       namespace: prefix ?? namespaceOf(helmRelease) ?? 'default',
     });
   } finally {
-    await rm(scratch, { recursive: true, force: true });
+    rmSync(scratch, { recursive: true, force: true });
   }
 }

@@ -1,5 +1,5 @@
 import { saveStateFiles } from '../../disk/write/state-files.js';
-import { type Readied, readyRepository } from '../../repo/init.js';
+import type { Readied } from '../../repo/init.js';
 import { AUTOSCALER_LINE } from '../../stop/obey.js';
 import type { Command } from '../command.js';
 import { excludeOption, type InputFlags, openRepository } from '../flags.js';
@@ -21,6 +21,7 @@ export function addInit(program: Command): void {
 }
 
 async function run(paths: string[], flags: Flags): Promise<void> {
+  const { readyRepository } = await import('../../repo/init.js');
   const { edits, warnings, advice } = await readyRepository(openRepository(paths, flags), paths.length > 0);
   if (!flags.dryRun) await saveStateFiles(edits);
   printDiagnostics(warnings);
