@@ -8,11 +8,12 @@ import type { AppKind, FollowerKind } from './kind.js';
 import { KNATIVE_SERVICE } from './knative-service/kind.js';
 import { SIGNS_OF_MODE } from './kserve/checks.js';
 import { KSERVE_KINDS } from './kserve/kind.js';
+import type { ParentKind } from './live/facts.js';
 
 export const ALL_APP_KINDS: readonly AppKind[] = [KNATIVE_SERVICE, ...KSERVE_KINDS, HELM_RELEASE];
 
 /** The kinds whose own objects `status` reads, beside Knative's. */
-export const PARENT_KINDS = KSERVE_KINDS;
+export const PARENT_KINDS = ALL_APP_KINDS.filter((kind): kind is ParentKind => 'live' in kind);
 
 export const ALL_FOLLOWER_KINDS: readonly FollowerKind[] = [
   DOMAIN_MAPPING,

@@ -1,5 +1,6 @@
 import type { Place } from '../base/diagnostics/diagnostic.js';
 import type { Address } from '../base/knative/references.js';
+import { qualifiedName } from '../base/kube/object.js';
 import type { AppIdentity, AppKindName, AppState, Wake } from '../state/types.js';
 import type { Standing } from './ownership.js';
 
@@ -55,4 +56,9 @@ export function losesEvents({ role, fate, isCutOff }: Caller, { state, wake }: A
 /** A Knative Service is always listed, and an app of another kind only once a rule matches it. */
 export function isShownUnasked({ kind, wish }: App): boolean {
   return kind === 'Service' || wish !== undefined;
+}
+
+/** The command that starts just this app. NAMESPACE/NAME finds only a manifest that names its namespace. */
+export function startCommand(app: Pick<App, 'name' | 'namespace' | 'namesNamespace'>): string {
+  return `"kpark start ${app.namespace && !app.namesNamespace ? `${app.name} -n ${app.namespace}` : qualifiedName(app)}"`;
 }

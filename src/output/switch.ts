@@ -3,7 +3,7 @@ import { attempt, type Diagnostic, Failure, isError, warning } from '../base/dia
 import { nameOf, namespaceOf, qualifiedName } from '../base/kube/object.js';
 import { once } from '../base/memo.js';
 import type { DataMap } from '../base/values.js';
-import type { App } from '../kinds/app.js';
+import { type App, startCommand } from '../kinds/app.js';
 import type { AppDecision } from '../kinds/kind.js';
 import { describeObject, objectsNamedIn } from '../manifests/names.js';
 import type { Manifest } from '../manifests/objects.js';
@@ -151,7 +151,7 @@ function objectAt({ file, line = 0 }: Diagnostic, inventory: Inventory): Manifes
 
 function holdStands(app: App): Diagnostic {
   const cause = `"${qualifiedName(app)}" stays held in this output, though its state file no longer holds it`;
-  const fix = `If that is meant, render again or run "kpark start ${qualifiedName(app)}".`;
+  const fix = `If that is meant, render again or run ${startCommand(app)}.`;
   return warning('render-needed', cause, fix, { file: app.place.file });
 }
 

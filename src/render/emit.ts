@@ -1,4 +1,4 @@
-// The last stage: the decisions as text. Each document is edited once.
+// The last stage, which gives the decisions as text and edits each document once, and the three stages in a row.
 import type { Diagnostic, Place } from '../base/diagnostics/diagnostic.js';
 import type { App } from '../kinds/app.js';
 import { isRecorded } from '../kinds/ledger.js';

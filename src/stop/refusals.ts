@@ -2,7 +2,7 @@
 // whichever rule is the cause.
 import { fail } from '../base/diagnostics/diagnostic.js';
 import { qualifiedName } from '../base/kube/object.js';
-import type { App, Caller } from '../kinds/app.js';
+import { type App, type Caller, startCommand } from '../kinds/app.js';
 import { decideAll } from '../render/decide.js';
 import { begun } from '../state/calendar/due.js';
 import { holdOf, lasting, staysDown } from '../state/rules/holds.js';
@@ -35,7 +35,7 @@ export function passesHold(app: FoundApp, state: DesiredState, order: Order): bo
   if (order.state === 'stopped') return false;
   const { decidedBy: rule, override, reason } = hold;
   const place = rule?.placeOf?.(override ? 'override' : reason ? 'reason' : 'state');
-  const fix = `Ask whoever stopped it. "kpark start ${qualifiedName(app)}" with no time lifts the hold, and --force runs the app for this time alone.`;
+  const fix = `Ask whoever stopped it. ${startCommand(app)} with no time lifts the hold, and --force runs the app for this time alone.`;
   return fail('held-app', `"${qualifiedName(app)}" is ${describeHold(hold)}`, fix, place);
 }
 

@@ -1,10 +1,9 @@
 // What `stop` and `start` print: a line for each app, notes under it, and then what is left to do.
 
 import { count, formatPlace } from '../base/diagnostics/wording.js';
-import { qualifiedName } from '../base/kube/object.js';
 import { isPresent } from '../base/values.js';
 import { installsChart } from '../kinds/all.js';
-import { type App, type Caller, losesEvents } from '../kinds/app.js';
+import { type App, type Caller, losesEvents, startCommand } from '../kinds/app.js';
 import { upcomingFor } from '../state/calendar/forecast.js';
 import { formatTime } from '../state/calendar/time.js';
 import { holdOf } from '../state/rules/holds.js';
@@ -51,12 +50,8 @@ function removedOverrides(app: App, { order, before, after }: OrderOutcome): str
 function aboutHold(app: App, report: OrderOutcome): string | undefined {
   if (!report.isNamed(app)) return undefined;
   const [was, is] = [holdOf(report.before, app), holdOf(report.after, app)];
-  if (is) return `It is ${describeHold(is)}. ${howToLift(app)}`;
+  if (is) return `It is ${describeHold(is)}. Only ${startCommand(app)} with no time lifts that.`;
   return was && `This lifts its hold${was.reason ? ` (${was.reason})` : ''}.`;
-}
-
-function howToLift(app: App): string {
-  return `Only "kpark start ${qualifiedName(app)}" with no time lifts that.`;
 }
 
 function wasAbsent(app: App, { before, chosen }: OrderOutcome): string | undefined {
@@ -75,7 +70,7 @@ function strongerRule(app: App, report: OrderOutcome): string | undefined {
     const reason = app.wish?.reason ? ` (${app.wish.reason})` : '';
     const remedy =
       order.state === 'running' && holdOf(after, app)
-        ? `It is held. ${howToLift(app)}`
+        ? `It is held. Only ${startCommand(app)} with no time lifts that.`
         : `Name the app to ${order.state === 'stopped' ? 'stop' : 'start'} it all the same.`;
     return `The rule "${describeRule(rule)}" on line ${rule.place.line} decides${reason}. ${remedy}`;
   }

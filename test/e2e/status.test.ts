@@ -91,12 +91,15 @@ describe('paging', () => {
   });
 });
 
-test('429, 500 and cut connections are retried, and Retry-After is obeyed', async () => {
+test.each([
+  ['seconds', () => '1'],
+  ['a date', () => new Date(Date.now() + 2100).toUTCString()],
+])('429, 500 and cut connections are retried, and a Retry-After in %s is obeyed', async (_, retryAfter) => {
   const cluster = await createNamespace(server);
   await cluster.deploy('web');
   const faults = faultsOn(
     isServiceList,
-    (response) => refuse(response, 429, { 'retry-after': '1' }),
+    (response) => refuse(response, 429, { 'retry-after': retryAfter() }),
     (response) => refuse(response, 500),
     (response) => Boolean(response.destroy()),
     (response) => {

@@ -26,6 +26,38 @@ function project(state, apps = APPS) {
   };
 }
 
+test.each([
+  ['a manifest without a namespace', { 'apps.yaml': service('web') }, ['-n', 'shop']],
+  [
+    'one of two targets that name their namespaces',
+    Object.fromEntries(
+      ['shop', 'test'].flatMap((namespace) => [
+        [`${namespace}/apps.yaml`, service('web', { namespace })],
+        [`${namespace}/kpark.yaml`, stateFile([])],
+      ]),
+    ),
+    ['--path', 'shop'],
+  ],
+  [
+    'one of two targets whose state files do',
+    Object.fromEntries(
+      ['shop', 'test'].flatMap((namespace) => [
+        [`${namespace}/apps.yaml`, service('web')],
+        [`${namespace}/kpark.yaml`, stateFile([], { source: { namespace } })],
+      ]),
+    ),
+    ['--path', 'shop'],
+  ],
+])('the command that a hold names lifts it, for %s', (_, files, flags) => {
+  const cwd = folder(files);
+  const { stdout } = kpark(['stop', 'web', '--reason', 'INC-42', ...flags], { cwd });
+  const words = /Only "kpark (.*?)"/.exec(stdout)[1].split(' ');
+  expect(kpark(words, { cwd })).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('lifts its hold'),
+  });
+});
+
 test('stop creates the state file, and start takes the rule out again', () => {
   const { run, rules, stopped } = project();
   expect(run('stop', 'web', 'pr-1', '--reason', 'Idle: # for now')).toMatchObject({

@@ -104,10 +104,7 @@ function clusterCommand(program: Command, name: string, output = formatOption())
     .option('-n, --namespace <name>', "namespace of the apps (default: the context's)")
     .addOption(new Option('-A, --all-namespaces', 'apps in all namespaces').conflicts('namespace'))
     .addOption(output)
-    .option(
-      '--from <file>',
-      'read the output of "kubectl get -o json|yaml" in place of a cluster; - for stdin',
-    );
+    .option('--from <file>', 'read a saved "kubectl get -o json|yaml", not a cluster; - for stdin');
 }
 
 function addConnectionFlags(command: Command): Command {

@@ -1,10 +1,7 @@
-import { asValue, Failure, fail, isError } from '../../base/diagnostics/diagnostic.js';
+import { fail } from '../../base/diagnostics/diagnostic.js';
 import { parseSelector } from '../../base/kube/selector.js';
 import { otherNamespaceWarnings, type Question } from '../../cluster/status/question.js';
 import { readStateFile } from '../../disk/read/state-file.js';
-import { Repository } from '../../repo/repository.js';
-import { locateApps } from '../../stop/io/locate-apps.js';
-import type { Choice } from '../../stop/order.js';
 import { type Format, printDiagnostics } from '../output.js';
 
 /** The flags that the cluster's commands share. */
@@ -56,33 +53,9 @@ export function chosenNamespace(options: ClusterFlags, defaultNamespace?: string
 /** Names go into API paths and selectors, where anything else could change the meaning. */
 export function checkName(what: string, name: string): string {
   if (/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(name)) return name;
-  const fix =
-    'A name has at most 63 lower-case letters, digits and hyphens. Use -n for a namespace, and -l for a group.';
-  return fail('bad-usage', `"${name}" can't be the name of a ${what}`, fix);
-}
-
-/** `--state`, or else the file that `stop` would edit. Without it, a wait would end well on a stop that was never applied. */
-export async function stateFileFor(
-  { names, kinds }: Choice,
-  { state, wait, namespace }: ClusterFlags,
-): Promise<string | undefined> {
-  if (state !== undefined || !wait || names.length === 0) return state;
-  const repository = new Repository(['.'], { namespace, namespaceChooses: true });
-  if (repository.targets().every(({ stateFile }) => stateFile.found === 'new')) return undefined;
-
-  const files = new Set<string>();
-  for (const name of names) {
-    const choice = { names: [checkName('Service', name)], namespace, kinds };
-    const located = await locateApps(repository, choice).catch(asValue);
-    const errors = located instanceof Failure ? located.diagnostics.filter(isError) : [];
-    const doubt = errors.find(({ code }) => code !== 'unknown-app');
-    if (doubt) refuse(doubt.message);
-    const file = located instanceof Failure ? undefined : located.byStateFile[0]?.holders[0].target.stateFile;
-    if (file && file.found !== 'new') files.add(file.path);
-  }
-  return files.size > 1 ? refuse(`the apps have ${[...files].join(' and ')}`) : [...files][0];
-}
-
-function refuse(cause: string): never {
-  return fail('no-state-file', `can't tell which state file to wait for: ${cause}`, 'Name it with --state.');
+  return fail(
+    'bad-usage',
+    `"${name}" can't be the name of a ${what}`,
+    'A name has at most 63 lower-case letters, digits and hyphens. Use -n for a namespace, and -l for a group.',
+  );
 }

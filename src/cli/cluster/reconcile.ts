@@ -21,8 +21,9 @@ import { type Report, stopOutlook } from '../../cluster/status/report.js';
 import { EXIT, note, printDiagnostics, printReport, setExitCode } from '../output.js';
 import { type Column, tableOf } from '../table.js';
 import { eventPrinter, showWaiting } from './columns.js';
-import { type Options, questionOf, stateFileFor } from './options.js';
+import { type Options, questionOf } from './options.js';
 import { withCluster } from './session.js';
+import { stateFileFor } from './wait-state.js';
 
 export interface ReconcileOptions extends Options {
   readonly listen?: string;

@@ -36,8 +36,9 @@ import { openRepository } from '../flags.js';
 import { EXIT, type Format, note, print, printDiagnostics, printReport, setExitCode } from '../output.js';
 import { type Column, foldedTable, type Rows, tableOf } from '../table.js';
 import { eventPrinter, showWaiting } from './columns.js';
-import { type ClusterFlags, questionOf, stateFileFor } from './options.js';
+import { type ClusterFlags, questionOf } from './options.js';
 import { withCluster } from './session.js';
+import { stateFileFor } from './wait-state.js';
 
 const WATCH_HEARTBEAT = 60_000;
 

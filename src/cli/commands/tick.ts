@@ -26,9 +26,7 @@ interface Flags extends InputFlags {
 export function addTick(program: Command): void {
   program
     .command('tick')
-    .description(
-      'Apply schedules to the state file and its outputs, and print the changes as a commit message',
-    )
+    .description('Apply schedules to the state file and its outputs, and print a commit message')
     .argument('[folder...]', 'with -R, where to look (default: .)')
     .addOption(stateOption(`the state file (default: ${STATE_FILE} here, else above)`))
     .addOption(recursiveOption())

@@ -8,7 +8,7 @@ import { withCluster } from '../cluster/session.js';
 import { type InputFlags, openRepository } from '../flags.js';
 import { positionIn } from './position.js';
 
-type ClusterFlags = Options & { readonly kind?: readonly string[] };
+type TypedFlags = Options & { readonly kind?: readonly string[] };
 
 /** The apps that the line's command could be given, with the flags that it has so far. */
 export async function appNames(program: Command, line: string): Promise<string[]> {
@@ -19,7 +19,7 @@ export async function appNames(program: Command, line: string): Promise<string[]
   return appNamesIn(openRepository(flags.path ?? [], flags));
 }
 
-async function inCluster(flags: ClusterFlags): Promise<string[]> {
+async function inCluster(flags: TypedFlags): Promise<string[]> {
   if (flags.from !== undefined) return [];
   const kinds = (flags.kind ?? ['Service']).filter((kind): kind is keyof typeof API => kind in API);
   return withCluster(flags, async (client, defaultNamespace) => {

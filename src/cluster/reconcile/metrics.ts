@@ -36,7 +36,7 @@ export function formatMetrics({ reports, watchesAreUp, deletions, failures }: Ob
     metric('kpark_sealed', '1 for each app that no request wakes.', sealed),
     metric(
       'kpark_freed',
-      'What the warm pods that each stopped app gave up would request: pods, cores, bytes and GPUs.',
+      'The warm pods that each stopped app gave up, and their cores, bytes and GPUs.',
       freed,
     ),
     metric('kpark_watches_up', '1 while every watch of the cluster works.', [[Number(watchesAreUp)]]),

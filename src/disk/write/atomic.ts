@@ -8,6 +8,7 @@ import {
   mkdirSync,
   openSync,
   renameSync,
+  rmdirSync,
   rmSync,
   type Stats,
   statSync,
@@ -16,10 +17,10 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { fail } from '../../base/diagnostics/diagnostic.js';
-import { realLocation } from '../paths.js';
+import { isInside, realLocation } from '../paths.js';
 import { readBytes } from '../read/text-file.js';
 import { onDisk } from '../system-error.js';
-import { clearLeftovers, removeEmptyFolders, temporaryIn } from './temporary.js';
+import { clearLeftovers, temporaryIn } from './temporary.js';
 
 export interface Write {
   readonly path: string;
@@ -72,6 +73,15 @@ export function writeFiles(writes: readonly Write[]): void {
 export function removeFile(path: string, limit: string): void {
   onDisk('write', path, () => unlinkSync(path));
   removeEmptyFolders(dirname(path), limit);
+}
+
+/** Removes `folder` and those above it while they are empty, but never `limit`. */
+export function removeEmptyFolders(folder: string, limit: string): void {
+  try {
+    for (let path = folder; !isInside(path, limit); path = dirname(path)) rmdirSync(path);
+  } catch {
+    // It holds something, so it stays.
+  }
 }
 
 function refuseIfChanged({ path, replaces }: Write): void {

@@ -1,7 +1,7 @@
 import { fail } from '../../base/diagnostics/diagnostic.js';
 import { type EncodedFile, encode, STDIN_NAME } from '../read/text-file.js';
 import { type Write, writeFiles } from './atomic.js';
-import { exclusively, isLocked } from './temporary.js';
+import { exclusively, isLocked } from './lock.js';
 
 export interface StateEdit {
   readonly before: EncodedFile;

@@ -130,7 +130,7 @@ export const CHECKS: readonly Check<AppDecision>[] = [
     return [warning('pods-stay', cause, fix, manifest.placeOf(PATH.class))];
   },
 
-  // The last two are the rules of Knative's webhook that kpark's own edits could break. Its other rules for
+  // Of the rules of Knative's webhook, kpark's edits could break the order of scales and the algorithm. Its other rules for
   // annotations are about one value alone, and kpark writes only values that they admit.
   function scaleOutOfOrder({ app, result, autoscaler }) {
     if (!result || isStopped(result) || !hasScale(app.settings?.scale)) return [];

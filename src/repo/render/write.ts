@@ -6,7 +6,7 @@ import { isFolder, isInside, withSlashes } from '../../disk/paths.js';
 import { hasMarker, MARKER } from '../../disk/read/folder-marks.js';
 import { carryOut, type FileChange, type PendingWrites } from '../../disk/write/destination.js';
 import { prepareInPlace } from '../../disk/write/in-place.js';
-import { exclusively } from '../../disk/write/temporary.js';
+import { exclusively } from '../../disk/write/lock.js';
 import { ownFiles } from '../../output/io/folder.js';
 import { EMPTY_MARKER, prepareOutDir, readOutDir, type Subfolder, TOP } from '../../output/io/out-dir.js';
 import type { OutputObject } from '../../output/removals.js';

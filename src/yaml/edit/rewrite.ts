@@ -10,16 +10,10 @@ import { applyEdits } from './text-edit.js';
 export function rewrite(parsed: Parsed, target: Data, options: EditOptions): string {
   if (sameData(parsed.data, target)) return parsed.document.text;
   const original = reread(parsed, restoreSetAsideText(parsed.document.text, parsed.root));
-  return (
-    (original && editTo(original, target, options)) ??
-    editTo(parsed, target, options) ??
-    fail(
-      'cannot-edit',
-      'kpark found no safe way to edit this document',
-      'Write it in plain block style, without tags, "?" keys or a "|" block at the very end.',
-      parsed.placeOf([]),
-    )
-  );
+  const edited = (original && editTo(original, target, options)) ?? editTo(parsed, target, options);
+  const cause = 'kpark found no safe way to edit this document';
+  const fix = 'Write it in plain block style, without tags, "?" keys or a "|" block at the very end.';
+  return edited ?? fail('cannot-edit', cause, fix, parsed.placeOf([]));
 }
 
 function editTo(parsed: Parsed, target: Data, options: EditOptions): string | undefined {

@@ -70,11 +70,11 @@ export function httpFailure(
   path: string,
   status: number,
   body: Data | undefined,
-  retryAfterSeconds = '0',
+  secondsOrDate = '',
 ): RequestFailure {
   const transient = status === HTTP.tooManyRequests || status >= HTTP.serverError;
   const detail = textAt(body, ['message']);
-  const retryAfter = Number(retryAfterSeconds) * 1000 || 0;
+  const retryAfter = Number(secondsOrDate) * 1000 || Date.parse(secondsOrDate) - Date.now() || 0;
   return new RequestFailure(explain(verb, path, status, detail), { status, transient, retryAfter, detail });
 }
 
