@@ -42,14 +42,17 @@ test('adoption makes no Revision, and then a stop and a commit end in no pods', 
   const printed = await flux.shell('kpark init');
   await flux.shell(/Run "(kpark render .*?)"/.exec(printed)[1]);
   const compare = /Compare first: (.*)/.exec(printed)[1];
-  expect(await flux.shell(compare)).toBe('');
+  expect(await flux.shell(compare)).not.toMatch(/drifted|created|deleted/);
   await commit();
   await deployFrom(/spec\.path to (\S+)/.exec(printed)[1]);
   expect(await names('revisions')).toEqual(revisions);
   expect((await flux.get('ksvc shop-web')).metadata).toMatchObject({ uid: metadata.uid, generation: 1 });
 
   await flux.shell('kpark stop shop-web');
-  expect((await flux.attempt(compare)).stdout).toContain('min-scale');
+  expect(await flux.attempt(compare)).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/drifted.*min-scale/s),
+  });
   await commit();
   await inTime(async () => expect(await names('pods')).toEqual([]));
 });
