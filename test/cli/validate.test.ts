@@ -27,7 +27,7 @@ test.each([
   ['apps.yaml:5:5 autoscaling-on-service', onService(MIN_SCALE)],
   ['apps.yaml:9:9 unquoted-annotation', service('web', { annotations: { [MIN_SCALE]: 1 } })],
   [
-    'apps.yaml:6:5 misplaced-visibility',
+    'apps.yaml:6:5 obsolete-visibility',
     service('web', { labels: { 'serving.knative.dev/visibility': 'cluster-local' } }),
   ],
   ['apps.yaml:1:1 obsolete-api', service('web').replace('knative.dev/v1', 'knative.dev/v1beta1')],

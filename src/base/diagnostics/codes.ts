@@ -60,6 +60,7 @@ export type Code =
   | 'named-template-defaults'
   | 'near-miss'
   | 'obsolete-api'
+  | 'obsolete-visibility'
   | 'other-autoscaler'
   | 'release-rolls-back'
   | 'release-stays-stopped'

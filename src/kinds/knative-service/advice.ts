@@ -104,7 +104,8 @@ export const ADVICE: readonly Check<AppDecision>[] = [
     if (!path || isPrivate(source) || app.wish?.visibility) return [];
     const cause = `${path.at(-1)} does nothing here, so "${app.name}" is public while it runs`;
     const fix = `Put "${LABEL.visibility}: ${CLUSTER_LOCAL}" in the Service's own ${LABELS.join('.')}.`;
-    return [warning('misplaced-visibility', cause, fix, placeOf(path))];
+    const isObsolete = path.join() === label(LABEL.obsoleteVisibility).join();
+    return [warning(isObsolete ? 'obsolete-visibility' : 'misplaced-visibility', cause, fix, placeOf(path))];
   },
 
   function committedCreator({ manifest: { data, placeOf } }) {

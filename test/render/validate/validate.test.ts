@@ -28,7 +28,7 @@ describe('fixtures/validate', () => {
   /** Each case's findings, and the choice that settles them, made in its last rule. */
   const CASES = {
     'activation-scale': [['kpark.yaml:7 bad-scale'], { scale: { min: 2 } }],
-    'bare-visibility': [['a.yaml:7 misplaced-visibility', 'b.yaml:7 misplaced-visibility']],
+    'bare-visibility': [['a.yaml:7 misplaced-visibility', 'b.yaml:7 obsolete-visibility']],
     'custom-class': [['web.yaml:10 other-autoscaler'], { wake: 'never' }],
     'event-senders': [
       ['src.yaml:16 domain-mapping', 'src.yaml:22 domain-mapping'],
