@@ -53,8 +53,7 @@ test('an object leaves the output as the table says, and a deletion needs no fla
 
       const { undeclared, failing, leaving, stranded, lost, output } = judge(before, model);
       const refused = isSparse ? leaving : stranded;
-      const isBroken =
-        undeclared.length > 0 || failing.length > 0 || Object.keys(model.stateFiles).length === 0;
+      const isBroken = undeclared.length > 0 || failing.length > 0;
       let result = repository.render();
       if (!isBroken && lost.length > 0) {
         expect(result.errors, result.stderr).toContain('lost-stop');
@@ -118,7 +117,9 @@ test('validate -R and plan fail where render -R does', SEARCH, () => {
     checkOut(repository, after);
 
     const { undeclared, failing, stranded, lost } = judge(before, after);
-    const fails = [undeclared, failing, stranded, lost].some((list) => list.length > 0);
+    // A faulty state file can't be trusted to say which targets it deploys, so it fails a render even if it lists none.
+    const faulty = Object.values(after.stateFiles).filter(({ isFaulty }) => isFaulty);
+    const fails = [undeclared, failing, faulty, stranded, lost].some((list) => list.length > 0);
     // A command that only looks may also find a fault in a target that isn't rendered.
     const commands = [
       ...(fails || faults.length === 0 ? ['plan --base HEAD', 'validate -R'] : []),
