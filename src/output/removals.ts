@@ -92,16 +92,18 @@ function makes(made: BuiltObject, leaver: OutputObject): boolean {
   return made.name === leaver.name && mayShareNamespace;
 }
 
-/** An overlay can rename an object. Its manifest is then among those of its kind that the build no longer reads. */
+/** An overlay can rename an object. Its manifest is most likely among those of its kind that the build no longer reads. */
 function sourceKeys(leaver: OutputObject, { last, next }: Builds): Set<string> {
   const kind = `${leaver.kind} `;
-  const wasRead = Object.values(last).flat();
-  const stillRead = new Set(Object.values(next).flat());
-  const gone = wasRead.filter((key) => key.startsWith(kind) && !stillRead.has(key));
-  const withAffixes = gone.filter((key) => leaver.name.includes(key.slice(kind.length)));
   const own = manifestKey(leaver);
+  const stillRead = new Set(Object.values(next).flat());
+  const wasRead = Object.values(last).flatMap((keys) => keys.filter((key) => key.startsWith(kind)));
+  const gone = wasRead.filter((key) => !stillRead.has(key));
+  const isInName = (key: string): boolean => leaver.name.includes(key.slice(kind.length));
   if (gone.includes(own)) return new Set([own]);
-  return new Set([own, ...(withAffixes.length > 0 ? withAffixes : gone)]);
+  if (gone.some(isInName)) return new Set([own, ...gone.filter(isInName)]);
+  // A manifest that is still read may have got another namespace.
+  return new Set([own, ...gone, ...(wasRead.includes(own) ? [] : wasRead.filter(isInName))]);
 }
 
 /** Pairs the objects that have one key, and gives those of each side that are left. */

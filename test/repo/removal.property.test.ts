@@ -38,6 +38,20 @@ const CHECKOUTS = {
 
 const anyCheckout = anyOf('uncommitted', 'uncommitted', 'uncommitted', 'shallow', 'shallow', 'sparse');
 
+const webIn = (namespace) => [{ file: `${namespace}-web.yaml`, kind: 'Service', name: 'web', namespace }];
+const RENAMED_INTO_ANOTHER_NAMESPACE = [
+  {
+    sites: [
+      { path: 'shop/dev', shape: 'plain', bases: [], manifests: webIn('shop-dev') },
+      { path: 'blog/dev', shape: 'kustomization', prefix: 'eu-', bases: [], manifests: webIn('blog-dev') },
+    ],
+    stateFiles: { 'blog/dev': { rules: [] } },
+  },
+  [{ kind: 'change a namespace', subject: 0, detail: 0 }],
+  'uncommitted',
+  0,
+];
+
 test('an object leaves the output as the table says, and a deletion needs no flag', SEARCH, () => {
   const property = fc.property(
     anyRepository,
@@ -73,7 +87,7 @@ test('an object leaves the output as the table says, and a deletion needs no fla
       expect(linesOf(objectsIn(repository))).toEqual(linesOf(output));
     },
   );
-  fc.assert(property, searching(24));
+  fc.assert(property, { ...searching(25), examples: [RENAMED_INTO_ANOTHER_NAMESPACE] });
 });
 
 test('while a target fails, --keep-going takes nothing out but what a rule drops', SEARCH, () => {
