@@ -65,7 +65,11 @@ function writeNamed(draft: Draft, { named: apps, candidates }: Chosen, order: Or
     if (own.index === UNWRITTEN && saysSomething(withFields({}, changes))) refuseSecondRule(state, own, app);
     return { own, changes };
   });
-  return save(file, edits);
+  // A new hold's reason goes last in its rule, as an override does. Git then never merges the two without a conflict.
+  const withoutOldReasons = edits
+    .filter(({ own, changes }) => own.reason && changes.reason && changes.state === 'stopped')
+    .map(({ own }) => ({ own, changes: { state: 'stopped', reason: undefined } }));
+  return save(withoutOldReasons.length > 0 ? save(file, withoutOldReasons).file : file, edits);
 }
 
 /** All the apps get one rule, unless their kinds have one each. A new one is the last and strongest pattern. */

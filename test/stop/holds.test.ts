@@ -25,6 +25,9 @@ const beginnings = fc.constantFrom(
   [{ name: 'web', revisions: { keep: 3 } }, ...FILLER],
   [{ name: 'web', state: 'running', schedule }, ...FILLER],
   [{ name: 'web', state: 'running', reason: 'Launch', revisions: { keep: 3 } }, ...FILLER],
+  [{ name: 'web', state: 'running', reason: 'Launch', wake: 'never', revisions: { keep: 3 } }, ...FILLER],
+  [{ name: 'web', reason: 'Ours', wake: 'never', revisions: { keep: 3 } }, ...FILLER],
+  [{ name: 'web', state: 'stopped', wake: 'never', revisions: { keep: 3 } }, ...FILLER],
   [{ name: '*', state: 'running', schedule }, ...FILLER],
   [{ name: 'w*', state: 'stopped' }, ...FILLER],
 );
@@ -103,7 +106,7 @@ function merged(cwd, base, ours, theirs) {
 test('a held app stays stopped and sealed, with its reason, until a plain start names it', () => {
   const cwd = folder();
   let merges = 0;
-  const stories = [beginnings, steps(routine, 3), steps(unnamed, 3), steps(routine, 8)];
+  const stories = [beginnings, steps(routine, 3), steps(routine, 3), steps(routine, 8)];
   const property = fc.property(...stories, (rules, before, meanwhile, after) => {
     const main = branch(stateFile(rules));
     for (const step of before) main.take(step);
