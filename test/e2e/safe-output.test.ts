@@ -170,6 +170,24 @@ describe('a Secret', () => {
     expect(render().stderr).toContain('shop/shared/more.yaml: error[leaked-secret]');
   });
 
+  test.each([
+    ['ignored envs', { ...generating({ envs: ['db.local'] }), 'shop/db.local': `KEY=${VALUE}\n` }, 2],
+    ['envs that Git has', { ...generating({ envs: ['db.env'] }), 'shop/db.env': `KEY=${VALUE}\n` }, 0],
+    ['a manifest that Git has', { ...overlay({}, ['db.yaml']), 'shop/db.yaml': secret() }, 0],
+  ])('on stdin, built from %s, is judged by whether Git has its value', (_, files, status) => {
+    const { top: cwd, env, output: written } = gitRepository(files);
+    const input = output(run('kustomize', ['build', join(cwd, 'shop')]));
+    const result = kpark(['render', '-', '-s', 'shop/kpark.yaml', '--out-dir', 'rendered'], {
+      cwd,
+      env,
+      input,
+    });
+    expect(result.status).toBe(status);
+    expect(result.stderr.includes('error[leaked-secret]')).toBe(status === 2);
+    expect(result.stderr).not.toMatch(new RegExp(`${VALUE}|${ENCODED}`));
+    expect(Object.keys(written()).length > 0).toBe(status === 0);
+  });
+
   test('from outside the repository is refused', () => {
     const values = join(folder({ 'values.yaml': `key: ${VALUE}` }), 'values.yaml');
     expect(gitRepository(chart(secret('{{ .Values.key }}'), [values])).render().errors).toEqual([

@@ -4,7 +4,7 @@ import { attempt, type Diagnostic, error, Failure } from '../../base/diagnostics
 import { nameOf } from '../../base/kube/object.js';
 import { memoized } from '../../base/memo.js';
 import { type DataMap, isSingleValue, mapAt } from '../../base/values.js';
-import { gitRoot, wouldCommit } from '../../disk/git.js';
+import { gitRoot, listFiles, wouldCommit } from '../../disk/git.js';
 import { fromHere, isInside, realLocation, upwardsFrom } from '../../disk/paths.js';
 import { CHART_FILE, MARKER } from '../../disk/read/folder-marks.js';
 import { roughText } from '../../disk/read/text-file.js';
@@ -27,7 +27,8 @@ interface SecretValue {
 
 interface Leak {
   readonly secret: string;
-  readonly file: string;
+  /** Undefined for a stream. */
+  readonly file?: string;
   readonly why: string;
 }
 
@@ -51,19 +52,21 @@ export async function leakedSecrets(
   const isCommitted = (name: string): Promise<boolean> => wouldCommit(top, realLocation(join(folder, name)));
   const written = new Set(marker.files);
   const found: Diagnostic[] = [];
-  for (const { text, real, outputPath } of inputs) {
+  for (const { path, text, real, outputPath } of inputs) {
     const values = written.has(outputPath) ? secretValuesIn(text) : [];
-    // Nothing tells where stdin came from.
-    if (values.length === 0 || real === undefined) continue;
+    if (values.length === 0) continue;
     // The marker has the text of a List, with any Secret in it.
     const documents = marker.unpatched?.[outputPath]?.filter((entry) => typeof entry !== 'string') ?? [];
     const kept = documents.flat().join('\n');
     const isExposed =
       (await isCommitted(outputPath)) || (secretValuesIn(kept).length > 0 && (await isCommitted(MARKER)));
-    const leak = isExposed ? await firstLeak(values, real, builders.get(real), outOfGit) : undefined;
+    if (!isExposed) continue;
+    const leak = await (real === undefined
+      ? firstLeakOfStream(values, top)
+      : firstLeak(values, real, builders.get(real), outOfGit));
     if (!leak) continue;
     const cause = `Git would commit the Secret "${leak.secret}" unencrypted in ${folder}, and ${leak.why}`;
-    found.push(error('leaked-secret', cause, FIX, { file: fromHere(leak.file) }));
+    found.push(error('leaked-secret', cause, FIX, { file: leak.file ? fromHere(leak.file) : path }));
   }
   return found;
 }
@@ -97,6 +100,13 @@ async function firstLeak(
   const again = new Set(secretValuesIn(await builder.buildAgain()).map(({ text }) => text));
   const madeUp = untraced.find(({ text }) => !again.has(text));
   return madeUp && { secret: madeUp.secret, file: source, why: 'each build makes up another value for it' };
+}
+
+/** Nothing tells where a stream came from, so each value has to be in some file that Git has. */
+async function firstLeakOfStream(values: readonly SecretValue[], top: string): Promise<Leak | undefined> {
+  const names = await listFiles(top, '--cached', '--others', '--exclude-standard');
+  const unknown = values.find((value) => !names.some((name) => holds(roughText(join(top, name)), value)));
+  return unknown && { secret: unknown.secret, why: 'no file that Git has holds its value' };
 }
 
 /** A template may ask for any file of its chart, but not for one of a dependency. */
