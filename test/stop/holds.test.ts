@@ -53,6 +53,8 @@ const byHand = fc.record({
 const wait = fc.record({ hours: fc.integer({ min: 1, max: 30 }) });
 const unnamed = fc.oneof(ordersForMany, byHand, wait);
 const routine = fc.oneof(unnamed, form, words(['stop'], ['web'], TIMES, REASONS, WAKES));
+// Most orders for the app itself end in a conflict, so the others are drawn more often.
+const onAnotherBranch = fc.oneof(unnamed, routine);
 const steps = (step, maxLength) => fc.array(step, { maxLength, size: 'max' });
 
 /** A branch with a state file, and an output that each change of it switches. */
@@ -106,7 +108,7 @@ function merged(cwd, base, ours, theirs) {
 test('a held app stays stopped and sealed, with its reason, until a plain start names it', () => {
   const cwd = folder();
   let merges = 0;
-  const stories = [beginnings, steps(routine, 3), steps(routine, 3), steps(routine, 8)];
+  const stories = [beginnings, steps(routine, 3), steps(onAnotherBranch, 3), steps(routine, 8)];
   const property = fc.property(...stories, (rules, before, meanwhile, after) => {
     const main = branch(stateFile(rules));
     for (const step of before) main.take(step);
@@ -132,6 +134,6 @@ test('a held app stays stopped and sealed, with its reason, until a plain start 
     expect(main.output.present[0].text).toBe(renderText(APPS, main.text).text);
     expect(main.output.held).not.toContain('Service web');
   });
-  fc.assert(property, searching(80));
+  fc.assert(property, searching(140));
   expect(merges).toBeGreaterThan(10);
 });
