@@ -105,6 +105,15 @@ describe('an app that a switch cannot change', () => {
     ]);
   });
 
+  test("is not called stopped without a caveat in the tick's commit message", () => {
+    const schedule = { start: '0 8 * * *', stop: '0 19 * * *' };
+    const rules = stateFile([{ name: 'web', state: 'running', schedule }]);
+    const repository = renderedRepository({ ...TWO, 'shop/domain.yaml': DOMAIN, 'shop/kpark.yaml': rules });
+    expect(repository.run(...NIGHT).stdout).toBe(
+      'Stop web on schedule (shop)\n\nAn error left some apps of shop/kpark.yaml as they were.\n',
+    );
+  });
+
   test("stays stopped and private if its own rule is faulty, and holds up no other app's stop", () => {
     const rule = { name: 'web', state: 'stopped', domainMappings: 'drop' };
     const repository = renderedRepository({

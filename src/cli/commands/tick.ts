@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { distinct, fail } from '../../base/diagnostics/diagnostic.js';
+import { distinct, fail, isError } from '../../base/diagnostics/diagnostic.js';
 import { someOf } from '../../base/diagnostics/wording.js';
 import { STATE_FILE } from '../../disk/read/state-file.js';
 import { changesOutput } from '../../output/io/switch-outputs.js';
@@ -80,6 +80,10 @@ function commitMessage(due: readonly Ticked[], namesFolders = false): string[] {
       .filter(changesOutput)
       .map((output) => `Bring ${output.folder} in line with ${before.path}`);
   });
-  if (lines.length < 2) return lines;
-  return [`Apply ${lines.length} scheduled changes`, '', ...lines.map((line) => `- ${line}`)];
+  const failed = due
+    .filter(({ diagnostics }) => diagnostics.some(isError))
+    .map(({ edit }) => edit.before.path);
+  const caveat = failed.length > 0 ? ['', `An error left some apps of ${someOf(failed)} as they were.`] : [];
+  if (lines.length < 2) return [...lines, ...caveat];
+  return [`Apply ${lines.length} scheduled changes`, '', ...lines.map((line) => `- ${line}`), ...caveat];
 }
