@@ -34,11 +34,9 @@ function stillPublic({ app }: AppDecision): Diagnostic[] {
     .filter(({ role, fate }) => role !== 'sender' && fate === 'kept')
     .map(({ kind, name, place, canDrop }) => {
       const cause = `${kind} "${name}" would keep the ${isClosed ? 'stopped' : 'private'} app "${app.name}" public`;
-      const [other, flags] = canDrop
-        ? ['domainMappings: drop', '--domain-mappings']
-        : ['wake: never', '--wake and --domain-mappings'];
+      const closing = canDrop ? '"wake: never" or "domainMappings: drop"' : '"wake: never"';
       const fix = isClosed
-        ? `Put "${other}" in ${ruleOf(app)}, or "domainMappings: keep" to accept that; "kpark stop" takes ${flags}.`
+        ? `Put ${closing} in ${ruleOf(app)}, or "domainMappings: keep" to accept that; "kpark stop" takes --wake and --domain-mappings.`
         : `Remove it, or put "domainMappings: keep" in ${ruleOf(app)} to accept that.`;
       return error('domain-mapping', cause, fix, place);
     });

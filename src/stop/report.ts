@@ -124,5 +124,5 @@ function otherKinds({ chosen: { passedOver: others } }: OrderOutcome): string | 
 function takesTick({ order, before, after }: OrderOutcome): string | undefined {
   if (isPlain(order) || JSON.stringify(before.rules) === JSON.stringify(after.rules)) return undefined;
   const times = [order.from, order.until].filter(isPresent).map(formatTime);
-  return `This takes a tick: nothing changes at ${times.join(' or ')} until "kpark tick" runs and its edit is committed.`;
+  return `The change at ${times.join(' and at ')} takes a tick: "kpark tick" has to run then, and its edit be committed.`;
 }

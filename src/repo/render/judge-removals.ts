@@ -86,7 +86,7 @@ export function refuseOtherFolder({ name, path, last }: Subfolder, repository: R
   if (name === TOP || !folder || join(repository.folder(), name) === folder) return;
   if (!repository.everyTarget().some((target) => target.folder === folder)) return;
   const cause = `this is the output of ${fromHere(folder)}, which this run would not write here`;
-  const fix = `Name the folders that it was rendered from, or choose another --out-dir. ${OVERRULE}`;
+  const fix = `Give -R the same folders as the earlier render, or none if that had none. Or choose another --out-dir. ${OVERRULE}`;
   fail('output-conflict', cause, fix, { file: path });
 }
 
