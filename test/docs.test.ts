@@ -25,7 +25,7 @@ const EXAMPLES = {
 const BEFORE = {
   'docs/tutorial.md': 'rm -rf .git ./*',
   'docs/flux.md': `rm -r rendered apps/shop/kpark.yaml
-    perl -pi -e 's#./rendered/shop#./apps/shop#' clusters/production/shop.yaml`,
+    perl -pi -e 's#./rendered/apps/shop#./apps/shop#' clusters/production/shop.yaml`,
 };
 
 const read = (page) => readFileSync(join(root, page), 'utf8');

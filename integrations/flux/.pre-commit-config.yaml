@@ -3,6 +3,6 @@ repos:
     rev: COMMIT # a tag or commit of your copy of kpark's repository
     hooks:
       - id: kpark-validate
-        args: [apps/shop, --namespace=shop]
+        args: [-R]
       - id: kpark-render
-        args: [apps/shop, --namespace=shop, --out-dir=rendered/shop]
+        args: [-R, --out-dir=rendered]

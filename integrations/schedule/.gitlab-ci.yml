@@ -45,7 +45,7 @@ render:
   extends: .kpark
   resource_group: kpark-render
   variables:
-    KPARK_RENDER: apps --out-dir rendered
+    KPARK_RENDER: --out-dir rendered
   rules:
     # The commit of a tick, a form or a render needs no render.
     - if: $CI_COMMIT_MESSAGE =~ /Committed-by:.kpark-commit\s*$/

@@ -19,7 +19,7 @@ const SERVICES = '/apis/serving.knative.dev/v1/namespaces/shop/services';
 const SECRET = '/api/v1/namespaces/shop/secrets/database';
 
 // How kustomize-controller applies a build.
-const SYNC = `flux build kustomization shop --path rendered/shop |
+const SYNC = `flux build kustomization shop --path rendered/apps/shop |
   kubectl apply --server-side --force-conflicts --field-manager=kustomize-controller -f -`;
 
 const get = (path) => server.request('GET', path);

@@ -6,7 +6,7 @@ import { documentsOf } from '../support/manifests.js';
 import { blockOf } from '../support/pages.js';
 import { checkOut, output, readObjects, replaceIn, run, shipped, statesOf } from './support/hosts.js';
 
-const RENDER = ['render', 'apps/shop', '--namespace=shop', '--out-dir=rendered/shop'];
+const RENDER = ['render', '-R', '--out-dir=rendered'];
 
 function build(cwd, { file = shipped('flux/clusters/production/shop.yaml'), path = undefined } = {}) {
   const [{ metadata, spec }] = readObjects(file);
@@ -69,7 +69,7 @@ test('a broken state file leaves Flux the last good manifests', () => {
 
 test('an OCI artifact of the rendered folder builds the same', () => {
   const [cwd, unpacked] = [checkOut('flux'), folder()];
-  output(run('flux', ['build', 'artifact', '--path=rendered/shop', '--output=shop.tgz'], { cwd }));
+  output(run('flux', ['build', 'artifact', '--path=rendered/apps/shop', '--output=shop.tgz'], { cwd }));
   output(run('tar', ['-xzf', 'shop.tgz', '-C', unpacked], { cwd }));
 
   expect(build(unpacked, { path: '.' })).toEqual(build(cwd));

@@ -40,7 +40,7 @@ test('a commit that stops an app fails, then passes with the rendered files', ()
 
   expect(commit(cwd, 'apps')).toEqual({ passed: false, stderr: expect.stringMatching(/render\.+Failed/) });
   expect(commit(cwd, 'rendered').passed).toBe(true);
-  expect(statesOf(documentsOf(git(cwd, 'show', 'HEAD:rendered/shop/services.yaml')))).toEqual({
+  expect(statesOf(documentsOf(git(cwd, 'show', 'HEAD:rendered/apps/shop/services.yaml')))).toEqual({
     checkout: 'stopped',
     preview: 'stopped',
   });
@@ -54,7 +54,7 @@ test('a new output file fails every try, until it is staged', () => {
   git(cwd, 'add', '--update');
   expect(commit(cwd, 'apps')).toEqual({
     passed: false,
-    stderr: expect.stringContaining('rendered/shop/settings.yaml: error[untracked-output]'),
+    stderr: expect.stringContaining('rendered/apps/shop/settings.yaml: error[untracked-output]'),
   });
   expect(commit(cwd, 'rendered').passed).toBe(true);
 });
@@ -74,27 +74,19 @@ test('a broken state file fails both hooks, and changes no file', () => {
   const { passed, stderr } = commit(cwd, 'apps');
 
   expect(passed).toBe(false);
-  expect(stderr.match(/apps\/shop\/kpark\.yaml:11:\d+: error\[bad-state\]/g)).toHaveLength(2);
+  expect(stderr.match(/apps\/shop\/kpark\.yaml:13:\d+: error\[bad-state\]/g)).toHaveLength(2);
   expect(git(cwd, 'status', '--porcelain')).toBe('M  apps/shop/kpark.yaml\n');
 });
 
-test('with -R, the hooks cover every target in one step', () => {
+test('the hooks cover a new target', () => {
   const cwd = userRepository();
-  const hooks = [
-    { id: 'kpark-validate', args: ['-R', 'apps'] },
-    { id: 'kpark-render', args: ['-R', 'apps', '--out-dir=rendered'] },
-  ];
-  writeTree(cwd, {
-    '.pre-commit-config.yaml': JSON.stringify({
-      repos: [{ repo: thisRepository(), rev: thisCommit(), hooks }],
-    }),
-    'apps/blog/blog.yaml': service('blog'),
-  });
+  writeTree(cwd, { 'apps/blog/blog.yaml': service('blog') });
+  output(kpark(['init', 'apps/blog'], { cwd }));
   output(kpark(['stop', 'blog'], { cwd }));
 
-  expect(commit(cwd, 'apps', '.pre-commit-config.yaml').passed).toBe(false);
+  expect(commit(cwd, 'apps').passed).toBe(false);
   expect(commit(cwd, 'rendered').passed).toBe(true);
-  expect(statesOf(documentsOf(git(cwd, 'show', 'HEAD:rendered/blog/blog.yaml')))).toEqual({
+  expect(statesOf(documentsOf(git(cwd, 'show', 'HEAD:rendered/apps/blog/blog.yaml')))).toEqual({
     blog: 'stopped',
   });
 });

@@ -49,7 +49,7 @@ function onGitLab({ cwd, server, path }, CI_PIPELINE_SOURCE, typed = {}, branch 
 }
 
 test("the example's rendered folder is up to date", () => {
-  const args = ['render', '-R', 'apps', '--out-dir', 'rendered', '--check'];
+  const args = ['render', '-R', '--out-dir', 'rendered', '--check'];
   expect(kpark(args, { cwd: shipped('schedule') })).toEqual({ status: 0, stdout: '', stderr: '' });
 });
 

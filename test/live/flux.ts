@@ -81,7 +81,7 @@ export async function fluxRepository(files) {
 
   /** Renders, commits and pushes. Flux doesn't know of it yet. */
   async function push() {
-    await shell('kpark render apps/shop --namespace shop --out-dir rendered/shop');
+    await shell('kpark render apps/shop --namespace shop --out-dir rendered/apps/shop');
     commitAll(cwd);
     await upload();
   }
@@ -114,7 +114,7 @@ export async function fluxRepository(files) {
         spec: {
           interval: '1h',
           sourceRef: { kind: 'GitRepository', name: 'flux-system' },
-          path: './rendered/shop',
+          path: './rendered/apps/shop',
           prune: true,
           ...spec,
           targetNamespace: user.namespace,

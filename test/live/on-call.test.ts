@@ -55,8 +55,8 @@ const TOOLS = {
     stop: () => applyWith('--server-side --field-manager=deploy')(blockOf(PAGE, DEPLOY)),
   },
   flux: {
-    deploy: `kpark render apps/shop --namespace shop --out-dir rendered/shop
-      flux build kustomization shop --path rendered/shop |
+    deploy: `kpark render -R --namespace shop --out-dir rendered
+      flux build kustomization shop --path rendered/apps/shop |
         kubectl apply --server-side --force-conflicts --field-manager=kustomize-controller -f -`,
     stop: () => blockOf(PAGE, 'flux suspend'),
   },

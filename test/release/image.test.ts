@@ -176,7 +176,7 @@ describe('the tick CronJob', () => {
     container.env.find(({ name }) => name === 'KPARK_REPOSITORY').value = url;
 
     output(await startContainer(image, container, { user, volumes: { git: secret } }).ended);
-    const rendered = git(remote, '--git-dir=.', 'show', 'main:rendered/previews/services.yaml');
+    const rendered = git(remote, '--git-dir=.', 'show', 'main:rendered/apps/previews/services.yaml');
     expect(statesOf(documentsOf(rendered))).toEqual({ 'pr-812': 'stopped' });
   });
 });

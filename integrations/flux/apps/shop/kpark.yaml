@@ -6,6 +6,8 @@ metadata:
     config.kubernetes.io/local-config: "true"
 spec:
   autoscaler: external # "kpark setup autoscaler --apply" has set the flag
+  source:
+    namespace: shop # the Kustomization's targetNamespace
   apps:
     - name: preview
       state: stopped

@@ -29,4 +29,4 @@ jobs:
           KPARK_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
           KPARK_BRANCH: ${{ github.ref_name }}
           KPARK_TOKEN: ${{ github.token }}
-          KPARK_RENDER: apps --out-dir rendered
+          KPARK_RENDER: --out-dir rendered
