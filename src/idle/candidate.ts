@@ -10,7 +10,6 @@ import { type Named, typeOf } from '../base/kube/object.js';
 import type { ResourceRequests } from '../base/kube/resource-requests.js';
 import { type DataMap, listAt, mapAt, textAt, valueAt } from '../base/values.js';
 import { readService, routedRevisions, type Service } from '../cluster/fleet/service.js';
-import { HELM_RELEASE_KIND } from '../kinds/helm-release/live.js';
 import { KNATIVE_SERVICE } from '../kinds/knative-service/kind.js';
 import { createdAt } from '../kinds/live/facts.js';
 import { type Instant, readDuration } from '../state/calendar/time.js';
@@ -75,6 +74,6 @@ function readCandidate(object: DataMap, defaults: DataMap): Candidate {
 function ownerOf(object: DataMap, { namespace, helmRelease }: Service): Owner | undefined {
   const references = listAt(object, ['metadata', 'ownerReferences']);
   const controller = references.find((each) => valueAt(each, ['controller']) === true);
-  if (!controller) return helmRelease && { kind: HELM_RELEASE_KIND, ...helmRelease };
+  if (!controller) return helmRelease && { kind: 'HelmRelease', ...helmRelease };
   return { kind: textAt(controller, ['kind']) ?? '', namespace, name: textAt(controller, ['name']) ?? '' };
 }

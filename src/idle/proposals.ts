@@ -1,6 +1,5 @@
 import { type Named, qualifiedName } from '../base/kube/object.js';
 import { namesOf } from '../cluster/fleet/identity.js';
-import { HELM_RELEASE_KIND } from '../kinds/helm-release/live.js';
 import { isModelKind } from '../kinds/kserve/model.js';
 import type { Candidate, Owner } from './candidate.js';
 import type { ProposedSchedule } from './timetable.js';
@@ -46,7 +45,7 @@ function objectionTo(
   neighbours: readonly Candidate[],
   idleApps: ReadonlySet<Candidate>,
 ): string | undefined {
-  if (owner.kind !== HELM_RELEASE_KIND && !isModelKind(owner.kind))
+  if (owner.kind !== 'HelmRelease' && !isModelKind(owner.kind))
     return 'Stop it through its owner, which would undo any other stop.';
   const family = neighbours.filter(
     (other) => other.owner?.kind === owner.kind && qualifiedName(other.owner) === qualifiedName(owner),

@@ -91,8 +91,8 @@ function wakesApp({ manifest, links }: FollowerDecision): Diagnostic[] {
     });
 }
 
-function pausedWithoutApp({ kind, manifest, links, state }: FollowerDecision): Diagnostic[] {
-  if (!kind.ledger || !isOwnedBy(state, manifest.data) || links.some(isSink)) return [];
+function pausedWithoutApp({ manifest, links, state }: FollowerDecision): Diagnostic[] {
+  if (!isOwnedBy(state, manifest.data) || links.some(isSink)) return [];
   const cause = `${titleOf(manifest)} stays paused, since its sink is no app of the input`;
   const fix = 'Render it with its app, or from its source.';
   return [warning('paused-without-app', cause, fix, manifest.place)];

@@ -35,10 +35,7 @@ export function formatPlace({ file, line, column }: Place): string {
 }
 
 /** Two lines: `file:line:column: severity[code]: cause`, then the fix. */
-export function formatDiagnostic(
-  diagnostic: Diagnostic,
-  highlight = (label: string): string => label,
-): string {
+export function formatDiagnostic(diagnostic: Diagnostic, highlight: (label: string) => string): string {
   const { severity, code, message, hint } = diagnostic;
   const place = printable(formatPlace(diagnostic));
   const label = highlight(`${severity}[${code}]`);

@@ -1,14 +1,13 @@
-import { fail } from '../../base/diagnostics/diagnostic.js';
+import { type Diagnostic, fail } from '../../base/diagnostics/diagnostic.js';
 import { readFleet } from '../../cluster/api/list.js';
 import { readSavedFleet } from '../../cluster/api/saved-list.js';
 import type { Client } from '../../cluster/api/transport/client.js';
 import { followFleet } from '../../cluster/api/watch.js';
-import { assembleFleet, type Fleet } from '../../cluster/fleet/fleet.js';
+import type { Fleet } from '../../cluster/fleet/fleet.js';
 import { Monitor } from '../../cluster/reconcile/io/monitor.js';
 import { RETRY_PERIOD, Sweeper } from '../../cluster/reconcile/io/sweeper.js';
 import {
   dryRunOn,
-  type Reconciliation,
   type RevisionOutcome,
   summaryOf,
   unappliedWishWarnings,
@@ -20,8 +19,8 @@ import { type Question, requireAnswerable, withKinds } from '../../cluster/statu
 import { type Report, stopOutlook } from '../../cluster/status/report.js';
 import { EXIT, note, printDiagnostics, printReport, setExitCode } from '../output.js';
 import { type Column, tableOf } from '../table.js';
-import { eventPrinter, showWaiting } from './columns.js';
 import { type Options, questionOf } from './options.js';
+import { eventPrinter, showWaiting } from './progress.js';
 import { withCluster } from './session.js';
 import { stateFileFor } from './wait-state.js';
 
@@ -44,7 +43,7 @@ export async function reconcile(names: readonly string[], options: ReconcileOpti
   }
   if (options.from !== undefined) {
     const question = questionOf(names, options);
-    return show(dryRunOn(readSavedFleet(options.from, question.scope), question), question, options);
+    return showDryRun(readSavedFleet(options.from, question.scope), question, options);
   }
   const state = await stateFileFor({ names }, options);
   return withCluster(options, async (client, defaultNamespace) => {
@@ -52,11 +51,12 @@ export async function reconcile(names: readonly string[], options: ReconcileOpti
     if (options.watch) return watch(client, question, options);
     if (options.wait) return wait(client, withKinds(question, undefined, true), options);
     const fleet = await readFleet(client, question.scope);
-    if (options.dryRun) return show(dryRunOn(fleet, question), question, options);
+    if (options.dryRun) return showDryRun(fleet, question, options);
 
     requireAnswerable(fleet, question);
     const sweeper = new Sweeper(client, { question });
-    show(sweeper.reconciliationOf(await sweeper.sweep(fleet)), question, options);
+    const swept = await sweeper.sweep(fleet);
+    show(sweeper.outcomesIn(swept), options, unappliedWishWarnings(swept, question));
     if (client.limits.signal.aborted) throw client.interruption();
   });
 }
@@ -73,14 +73,14 @@ async function wait(client: Client, question: Question, options: Options): Promi
       const swept = await sweeper.sweep(seen);
       return { fleet: swept, reports: reportsOn(swept, question).map(withStopOutlook) };
     });
-    show(sweeper.reconciliationOf(fleet), question, options);
+    show(sweeper.outcomesIn(fleet), options);
     printDiagnostics(errors);
     // A write that failed has set a worse code.
     if (errors.length > 0) process.exitCode ??= EXIT.difference;
   } catch (thrown) {
     // What was written before the failure is shown all the same.
-    const written = sweeper.reconciliationOf(assembleFleet([], []));
-    if (written.revisions.length > 0) show(written, question, options);
+    const written = sweeper.outcomesIn({ apps: [], strays: [] });
+    if (written.length > 0) show(written, options);
     throw thrown;
   }
 }
@@ -107,12 +107,15 @@ async function watch(client: Client, question: Question, options: ReconcileOptio
   await followFleet(client, question.scope, RETRY_PERIOD, onFleet, (pulse) => monitor.watches.push(pulse));
 }
 
-function show({ fleet, revisions }: Reconciliation, question: Question, options: Options): void {
+function showDryRun(fleet: Fleet, question: Question, options: Options): void {
+  show(dryRunOn(fleet, question), options, unappliedWishWarnings(fleet, question));
+}
+
+function show(revisions: readonly RevisionOutcome[], options: Options, warnings: Diagnostic[] = []): void {
   printReport(options.output, { revisions }, () => (revisions.length > 0 ? tableOf(COLUMNS, revisions) : []));
   if (options.output === 'table') note(summaryOf(revisions));
-  if (!options.wait) printDiagnostics(unappliedWishWarnings(fleet, question));
   const errors = writeErrors(revisions);
-  printDiagnostics(errors);
+  printDiagnostics([...warnings, ...errors]);
   setExitCode(errors);
 }
 

@@ -35,8 +35,8 @@ import type { AppKindName } from '../../state/types.js';
 import { openRepository } from '../flags.js';
 import { EXIT, type Format, note, print, printDiagnostics, printReport, setExitCode } from '../output.js';
 import { type Column, foldedTable, type Rows, tableOf } from '../table.js';
-import { eventPrinter, showWaiting } from './columns.js';
 import { type ClusterFlags, questionOf } from './options.js';
+import { eventPrinter, showWaiting } from './progress.js';
 import { withCluster } from './session.js';
 import { stateFileFor } from './wait-state.js';
 

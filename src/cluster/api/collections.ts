@@ -4,15 +4,15 @@ import { LABEL } from '../../base/knative/names.js';
 import type { DataMap } from '../../base/values.js';
 import { PARENT_KINDS } from '../../kinds/all.js';
 import { HELM_RELEASE_API, readHelmRelease } from '../../kinds/helm-release/live.js';
-import type { ParentKind } from '../../kinds/live/facts.js';
+import type { KindApi, ParentKind, PodLabels } from '../../kinds/live/facts.js';
 import type { AppKindName } from '../../state/types.js';
-import type { OptionalKind } from '../fleet/fleet.js';
+import type { UnseenKind } from '../fleet/fleet.js';
 import { type LiveObject, readDomainMapping, readParent } from '../fleet/live-objects.js';
-import { KNATIVE_POD_LABELS, type PodLabels, readPod } from '../fleet/pod.js';
+import { KNATIVE_POD_LABELS, readPod } from '../fleet/pod.js';
 import { readRevision } from '../fleet/revision.js';
 import { coversKind, coversServices, readsParents, type Scope } from '../fleet/scope.js';
-import { readService } from '../fleet/service.js';
-import { type KindApi, pathOf } from './paths.js';
+import { readService, type Service } from '../fleet/service.js';
+import { pathOf } from './paths.js';
 import type { ApiRequest } from './transport/connection.js';
 
 /** More names than this would make too long a URL, so the lists are narrowed after reading. */
@@ -22,10 +22,8 @@ export interface ApiCollection<T = LiveObject> {
   readonly request: ApiRequest;
   /** Undefined for an object that has no bearing on any app. */
   readonly read: (object: DataMap) => T | undefined;
-  /** If set, a 403 marks this kind as unseen. Otherwise a 403 fails the command. */
-  readonly optionalAs?: OptionalKind | AppKindName;
-  /** A 403 leaves the list empty, without marking the kind as unseen. */
-  readonly mayBeForbidden?: boolean;
+  /** If set, a 403 leaves the list empty, and these kinds count as unseen. Otherwise a 403 fails the command. */
+  readonly unseenIfForbidden?: readonly UnseenKind[];
   /** A cluster may have no such kind, and so no such objects. */
   readonly mayBeUnknown?: boolean;
 }
@@ -44,7 +42,7 @@ export function collectionsIn(scope: Scope): [belongings: ApiCollection[], apps:
   ];
 }
 
-export function servicesIn(scope: Scope): ApiCollection {
+export function servicesIn(scope: Scope): ApiCollection<Service> {
   return { request: appsRequest('Service', scope), read: readService };
 }
 
@@ -57,7 +55,7 @@ export function belongingsIn(scope: Scope): ApiCollection[] {
     {
       request: { path: pathOf('DomainMapping', scope.namespace) },
       read: readDomainMapping,
-      optionalAs: 'DomainMapping',
+      unseenIfForbidden: ['DomainMapping'],
       mayBeUnknown: true,
     },
   ];
@@ -74,7 +72,7 @@ function helmReleasesFor({ namespace, withHelmReleases }: Scope): ApiCollection[
   return (namespace === undefined ? [here] : [here, elsewhere]).map((request) => ({
     request,
     read: readHelmRelease,
-    mayBeForbidden: true,
+    unseenIfForbidden: [],
     mayBeUnknown: true,
   }));
 }
@@ -83,8 +81,7 @@ function parentsIn(scope: Scope, kind: ParentKind): ApiCollection {
   return {
     request: appsRequest(kind.live.api, scope),
     read: (object) => readParent(object, kind),
-    optionalAs: coversKind(scope, kind.name) ? kind.name : undefined,
-    mayBeForbidden: true,
+    unseenIfForbidden: coversKind(scope, kind.name) ? [kind.name] : [],
     mayBeUnknown: true,
   };
 }
@@ -93,7 +90,7 @@ function podsIn(scope: Scope, ownerKind: AppKindName, labels: PodLabels): ApiCol
   const others = Object.entries(labels.also ?? {}).map((pair) => pair.join('='));
   const labelSelector = [labelledWithApp(labels.name, scope), ...others].join(',');
   const request = { path: pathOf('Pod', scope.namespace), query: { labelSelector } };
-  return { request, read: (pod) => readPod(pod, ownerKind, labels), optionalAs: 'Pod' };
+  return { request, read: (pod) => readPod(pod, ownerKind, labels), unseenIfForbidden: ['Pod'] };
 }
 
 function appsRequest(kind: 'Service' | KindApi, { namespace, names, selector }: Scope): ApiRequest {

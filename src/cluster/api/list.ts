@@ -1,11 +1,11 @@
 import { fail, warning } from '../../base/diagnostics/diagnostic.js';
 import { type DataMap, isList, isMap, isPresent, listAt, textAt } from '../../base/values.js';
-import { assembleFleet, type Fleet } from '../fleet/fleet.js';
+import type { KindApi } from '../../kinds/live/facts.js';
+import { assembleFleet, type Fleet, type UnseenKind } from '../fleet/fleet.js';
 import { namesOf } from '../fleet/identity.js';
 import type { LiveObject } from '../fleet/live-objects.js';
 import { narrowToScope, type Paging, type Scope } from '../fleet/scope.js';
 import { type ApiCollection, belongingsIn, collectionsIn, servicesIn } from './collections.js';
-import type { KindApi } from './paths.js';
 import type { Client } from './transport/client.js';
 import { HTTP, hasStatus, onStatus } from './transport/errors.js';
 
@@ -23,11 +23,11 @@ interface Page<T = LiveObject> {
 type FleetPage = Pick<Page, 'next'> & { readonly fleet: Fleet };
 
 /** A whole list. If it is forbidden, or the cluster has no such kind, it is empty and not `isWatchable`. */
-export interface Listing extends Partial<Pick<Page, 'resourceVersion'>> {
+export interface Listing {
   readonly objects: readonly LiveObject[];
+  readonly resourceVersion?: string | undefined;
   readonly isWatchable?: boolean;
-  /** The kind that counts as unseen, since the list was forbidden. */
-  readonly unlistedAs?: ApiCollection['optionalAs'];
+  readonly unseen?: readonly UnseenKind[];
 }
 
 export async function readFleet(client: Client, scope: Scope): Promise<Fleet> {
@@ -54,12 +54,11 @@ function readAll(client: Client, collections: readonly ApiCollection[]): Promise
 }
 
 export async function listIfAllowed(client: Client, collection: ApiCollection): Promise<Listing> {
-  const { optionalAs, mayBeForbidden, mayBeUnknown } = collection;
+  const { unseenIfForbidden: unseen, mayBeUnknown } = collection;
   try {
     return { ...(await listAll(client, collection)), isWatchable: true };
   } catch (thrown) {
-    const isOptional = optionalAs || mayBeForbidden;
-    if (isOptional && hasStatus(thrown, HTTP.forbidden)) return { objects: [], unlistedAs: optionalAs };
+    if (unseen && hasStatus(thrown, HTTP.forbidden)) return { objects: [], unseen };
     if (mayBeUnknown && hasStatus(thrown, HTTP.notFound)) return { objects: [] };
     throw thrown;
   }
@@ -67,7 +66,8 @@ export async function listIfAllowed(client: Client, collection: ApiCollection): 
 
 export function fleetFrom(listings: readonly Listing[]): Fleet {
   const objects = listings.flatMap((listing) => listing.objects);
-  return assembleFleet(objects, listings.map(({ unlistedAs }) => unlistedAs).filter(isPresent));
+  const unseen = listings.flatMap((listing) => listing.unseen ?? []);
+  return assembleFleet(objects, unseen);
 }
 
 export async function listAll<T>(client: Client, collection: ApiCollection<T>): Promise<Page<T>> {

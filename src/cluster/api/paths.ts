@@ -1,7 +1,5 @@
 import { SERVING_GROUP } from '../../base/knative/names.js';
-import type { LiveKind } from '../../kinds/live/facts.js';
-
-export type KindApi = LiveKind['api'];
+import type { KindApi } from '../../kinds/live/facts.js';
 
 export const API = {
   Service: { group: SERVING_GROUP, version: 'v1', plural: 'services' },

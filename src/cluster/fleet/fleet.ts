@@ -1,6 +1,6 @@
 import { namesOfService } from '../../base/knative/references.js';
 import { qualifiedName } from '../../base/kube/object.js';
-import { groupBy, isMap, isPresent } from '../../base/values.js';
+import { groupBy, isMap } from '../../base/values.js';
 import type { LiveHelmRelease } from '../../kinds/helm-release/live.js';
 import type { AppKindName } from '../../state/types.js';
 import { byName } from './identity.js';
@@ -11,6 +11,7 @@ import type { Service } from './service.js';
 
 /** A kind that the account may be unable to list, without that failing the command. */
 export type OptionalKind = 'Pod' | 'DomainMapping';
+export type UnseenKind = OptionalKind | AppKindName;
 
 /** What a cluster held. The output of `kubectl get ksvc,revisions,pods,domainmappings -o json` is one. */
 export interface Snapshot {
@@ -58,10 +59,7 @@ export function fleetOf({ items, unseen = [] }: Snapshot): Fleet {
 }
 
 /** Of two objects of the same kind and name, the later counts. */
-export function assembleFleet(
-  objects: readonly LiveObject[],
-  unlisted: readonly (OptionalKind | AppKindName)[],
-): Fleet {
+export function assembleFleet(objects: readonly LiveObject[], unlisted: readonly UnseenKind[]): Fleet {
   const families = groupBy(objects, familyOf);
   const membersOf = (key: string): LiveObject[] => {
     const distinct = new Map(families.get(key)?.map((member) => [`${member.kind}/${member.name}`, member]));
@@ -119,6 +117,6 @@ function familyOf(object: LiveObject): string {
 }
 
 function addressKeysOf({ namespace, name, wantedTraffic }: Service): string[] {
-  const tags = wantedTraffic.map(({ tag }) => tag || undefined).filter(isPresent);
+  const tags = wantedTraffic.flatMap(({ tag }) => tag || []);
   return namesOfService(name, tags).map((address) => `Service/${namespace}/${address}`);
 }

@@ -36,13 +36,9 @@ export interface Parent extends Identity, LiveFacts {
 }
 
 export function readParent(object: DataMap, { name, live, settingsOf }: ParentKind): Parent {
-  return {
-    kind: name,
-    ...liveIdentityOf(object),
-    ...live.factsOf(object),
-    labels: labelsOf(object),
-    settings: settingsOf(object),
-  };
+  const settings = settingsOf(object);
+  const facts = live.factsOf(object, settings);
+  return { kind: name, ...liveIdentityOf(object), ...facts, labels: labelsOf(object), settings };
 }
 
 /** What an object of any kind is to kpark. */

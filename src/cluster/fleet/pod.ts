@@ -4,12 +4,10 @@ import { ANNOTATIONS } from '../../base/kube/object.js';
 import { podRequests, type ResourceRequests } from '../../base/kube/resource-requests.js';
 import { type Data, type DataMap, listAt, mapAt, textAt, valueAt } from '../../base/values.js';
 import type { Cause } from '../../kinds/live/cause.js';
-import { conditionOf, createdAt, type LiveKind, labelOf } from '../../kinds/live/facts.js';
+import { conditionOf, createdAt, labelOf, type PodLabels } from '../../kinds/live/facts.js';
 import type { Instant } from '../../state/calendar/time.js';
 import type { AppKindName } from '../../state/types.js';
 import { type Identity, liveIdentityOf } from './identity.js';
-
-export type PodLabels = LiveKind['podLabels'];
 
 export const KNATIVE_POD_LABELS: PodLabels = { name: LABEL.service };
 

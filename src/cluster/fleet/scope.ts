@@ -1,5 +1,4 @@
 import { parseSelector, selects } from '../../base/kube/selector.js';
-import { HELM_RELEASE_KIND } from '../../kinds/helm-release/live.js';
 import type { AppIdentity, AppKindName, ParentKindName } from '../../state/types.js';
 import type { Fleet } from './fleet.js';
 import type { Service } from './service.js';
@@ -28,12 +27,17 @@ export function coversKind({ kinds = ['Service'] }: Scope, kind: AppKindName): b
   return kinds.includes(kind);
 }
 
+/** The kinds of the rows that `status` gives for the scope. */
+export function shownKinds({ kinds = ['Service'] }: Scope): AppKindName[] {
+  return kinds.map((kind) => (kind === 'HelmRelease' ? 'Service' : kind));
+}
+
 export function readsParents(scope: Scope, kind: ParentKindName): boolean {
   return scope.withParents || coversKind(scope, kind);
 }
 
 export function coversServices(scope: Scope): boolean {
-  return coversKind(scope, 'Service') || coversKind(scope, HELM_RELEASE_KIND);
+  return coversKind(scope, 'Service') || coversKind(scope, 'HelmRelease');
 }
 
 /** Tells whether an app has the scope's namespace, names and labels, whatever its kind. */

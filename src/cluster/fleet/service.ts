@@ -6,7 +6,7 @@ import { podRequests, type ResourceRequests } from '../../base/kube/resource-req
 import { type Data, type DataMap, isPresent, listAt, mapAt, textAt, valueAt } from '../../base/values.js';
 import { helmReleaseNamedOn } from '../../kinds/helm-release/live.js';
 import { KNATIVE_SERVICE } from '../../kinds/knative-service/kind.js';
-import { SERVICE_LEDGER, wakeOf } from '../../kinds/knative-service/stop-rules.js';
+import { SERVICE_LEDGER } from '../../kinds/knative-service/stop-rules.js';
 import { kserveOwnerOf } from '../../kinds/kserve/model.js';
 import { recordOf } from '../../kinds/ledger.js';
 import type { Cause } from '../../kinds/live/cause.js';
@@ -61,6 +61,9 @@ export function readService(object: DataMap): Service {
   // KServe copies its resource's labels and annotations here, so they say nothing of this Service.
   const own = kserveOwner ? {} : object;
   const stopped = isStopped(own);
+  const { wake, warm = 0 } = KNATIVE_SERVICE.settingsOf(own);
+  // A HelmRelease's patch leaves no record.
+  const isPatched = valueAt(own, templateAnnotation(ANNOTATION.stoppedWith)) !== undefined;
   const hasRecord = valueAt(own, templateAnnotation(ANNOTATION.restore)) !== undefined;
   return {
     kind: 'Service',
@@ -74,9 +77,9 @@ export function readService(object: DataMap): Service {
       },
     },
     stopped,
-    hasOpenStop: hasOpenStop(own),
-    warm: KNATIVE_SERVICE.settingsOf(own).warm ?? 0,
-    sealed: stopped && wakeOf(object) === 'never',
+    hasOpenStop: isPatched ? !stopped : wake === 'anyone',
+    warm,
+    sealed: wake === 'never',
     isPrivateByHand: !stopped && isPrivateByHand(own),
     podRequests: podRequests(valueAt(object, PATH.templateSpec)),
     stoppedWith: textAt(object, templateAnnotation(ANNOTATION.stoppedWith)),
@@ -129,6 +132,10 @@ export function revisionsIn(targets: readonly TrafficTarget[]): Set<string> {
   return new Set(targets.map(({ revision }) => revision).filter(isPresent));
 }
 
+export function hasAnyStop({ stopped, hasOpenStop }: Service): boolean {
+  return stopped || hasOpenStop;
+}
+
 export function keepsMappings({ labels }: Service): boolean {
   return labels[LABEL.domainMappings] === 'keep';
 }
@@ -144,12 +151,6 @@ function isPrivateByHand(object: DataMap): boolean {
     !setters.some((name) => deployers.includes(name)) &&
     !applied.includes(`"${LABEL.visibility}"`)
   );
-}
-
-function hasOpenStop(object: DataMap): boolean {
-  // A HelmRelease's patch leaves no record.
-  const isPatched = valueAt(object, templateAnnotation(ANNOTATION.stoppedWith)) !== undefined;
-  return isPatched ? !isStopped(object) : KNATIVE_SERVICE.settingsOf(object).wake === 'anyone';
 }
 
 function readTarget(target: Data): TrafficTarget {

@@ -17,17 +17,11 @@ export interface RevisionOutcome extends Pick<RevisionFate, 'namespace' | 'servi
   readonly error?: string;
 }
 
-export interface Reconciliation {
-  /** As last read. */
-  readonly fleet: Fleet;
-  readonly revisions: readonly RevisionOutcome[];
-}
-
 /** What `reconcile` would do. */
-export function dryRunOn(fleet: Fleet, question: Question): Reconciliation {
+export function dryRunOn(fleet: Fleet, question: Question): RevisionOutcome[] {
   requireAnswerable(fleet, question);
   const fates = [...fleet.apps.flatMap((app) => dryRunFates(app, question)), ...fleet.strays.map(strayFate)];
-  return { fleet, revisions: fates.map((fate) => carriedOut(fate, true)) };
+  return fates.map((fate) => carriedOut(fate, true));
 }
 
 const DONE = { add: 'added', lift: 'lifted', lower: 'lowered', restore: 'restored' } as const;

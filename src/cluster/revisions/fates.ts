@@ -78,7 +78,6 @@ export function revisionFates(app: LiveApp, wishPending = false): RevisionFate[]
     (service.stopped && isCertain) || (failed !== undefined && fateOf(failed).action === 'delete');
 
   function shieldOf(revision: Revision): RevisionFate['shield'] {
-    if (!ownsRevision(service, revision) || revision.terminating) return undefined;
     if (isPinnedForStart(service, revision)) return revision.noGc ? undefined : 'add';
     if (revision === lastWorking?.revision)
       return !revision.noGc && needsShield(lastWorking) ? 'add' : undefined;
@@ -88,10 +87,10 @@ export function revisionFates(app: LiveApp, wishPending = false): RevisionFate[]
   }
 
   return revisions.map((revision) => {
-    const [fate, shield] = [fateOf(revision), shieldOf(revision)];
-    const stays =
-      fate.action === 'keep' && !wishPending && ownsRevision(service, revision) && !revision.terminating;
-    const minScale = stays ? minScaleChange(app, revision) : undefined;
+    const fate = fateOf(revision);
+    if (!ownsRevision(service, revision) || revision.terminating) return fate;
+    const shield = shieldOf(revision);
+    const minScale = fate.action === 'keep' && !wishPending ? minScaleChange(app, revision) : undefined;
     return { ...fate, ...(shield && { shield }), ...(minScale && { minScale }) };
   });
 }

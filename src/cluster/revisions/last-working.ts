@@ -4,7 +4,7 @@ import { type LiveApp, ownsRevision, revisionNamed } from '../fleet/fleet.js';
 import { notTerminating } from '../fleet/identity.js';
 import type { Revision } from '../fleet/revision.js';
 import { isPinnedForStart, templateNameAfterStart } from './pins.js';
-import { isOfStop, latestRoutedFirst, releaseRevisions, runsOnStart } from './releases.js';
+import { isOfStop, latestRoutedFirst, newestFirst, releaseRevisions, runsOnStart } from './releases.js';
 
 export interface LastWorking {
   readonly revision: Revision;
@@ -31,7 +31,7 @@ export function lastWorkingOf(app: LiveApp): LastWorking | undefined {
   if (!revision) return undefined;
 
   const templateName = templateNameAfterStart(app.service);
-  const last = releases.find(({ name }) => name === templateName) ?? newest(tried, byGeneration);
+  const last = releases.find(({ name }) => name === templateName) ?? newest(tried, newestFirst);
   const failed = last && last !== revision && !cameUp(last) ? last : undefined;
   // A shield may be left from a pin, which can name a Revision that never worked.
   if (isShielded(revision)) return { revision, failed, isCertain: cameUp(revision) };
@@ -45,7 +45,7 @@ export function isTemplateProven(app: LiveApp): boolean {
     (other) => stop && !other.startsEmpty && runsOnStart(stop, other),
   );
   const lastWorking = lastWorkingOf(app)?.revision;
-  const decisive = tries.find((other) => other === lastWorking) ?? newest(tries, byGeneration);
+  const decisive = tries.find((other) => other === lastWorking) ?? newest(tries, newestFirst);
   return decisive !== undefined && revisionsThatWorked(app).has(decisive);
 }
 
@@ -62,13 +62,9 @@ function isStoppedOrStarting(app: LiveApp): boolean {
   return app.service.stopped || (latestReady !== undefined && isOfStop(app, latestReady));
 }
 
-function byGeneration(a: Revision, b: Revision): number {
-  return b.generation - a.generation;
-}
-
 function newest(
   revisions: readonly Revision[],
-  order = revisions.some(({ namedByUser }) => namedByUser) ? latestRoutedFirst : byGeneration,
+  order = revisions.some(({ namedByUser }) => namedByUser) ? latestRoutedFirst : newestFirst,
 ): Revision | undefined {
   return revisions.toSorted(order)[0];
 }

@@ -53,19 +53,19 @@ export function isOfStop(app: LiveApp, revision: Revision): boolean {
 /** Whether the Service's template took over from a stop of any kind, or has yet to. */
 export function followsStop(app: LiveApp): boolean {
   const { latestCreated, latestReady } = app.service;
-  const earlier = app.revisions
-    .filter(({ name }) => name !== latestCreated)
-    .sort((a, b) => b.generation - a.generation);
+  const earlier = app.revisions.filter(({ name }) => name !== latestCreated).sort(newestFirst);
   const previous = earlier.find(({ name }) => name === latestReady) ?? earlier[0];
   if (!previous) return false;
   return previous.mark ? previous.mark !== 'scale' : isOfFlyteStop(app, previous);
 }
 
+export function newestFirst(a: Revision, b: Revision): number {
+  return b.generation - a.generation;
+}
+
 /** A named Revision that is used again keeps its generation, so the time in traffic comes first. */
 export function latestRoutedFirst(a: Revision, b: Revision): number {
-  return (
-    Number(a.inReserve) - Number(b.inReserve) || b.lastActive - a.lastActive || b.generation - a.generation
-  );
+  return Number(a.inReserve) - Number(b.inReserve) || b.lastActive - a.lastActive || newestFirst(a, b);
 }
 
 // Flyte's stop only sets min-scale and initial-scale to 0, as a release may too. It counts as a stop if

@@ -3,7 +3,7 @@
 // of its pods beside the stop's warm ones, so there `reconcile` lowers the new Revision's, until those have gone.
 import { type LiveApp, revisionNamed } from '../fleet/fleet.js';
 import type { Revision } from '../fleet/revision.js';
-import { revisionsIn, routedRevisions } from '../fleet/service.js';
+import { hasAnyStop, revisionsIn, routedRevisions } from '../fleet/service.js';
 
 /** Knative's reasons for a Revision whose pod a quota refuses, or that no node takes. */
 const NO_ROOM = ['FailedCreate', 'Unschedulable'];
@@ -28,9 +28,8 @@ export function shortageOf(app: LiveApp): Shortage | undefined {
 }
 
 export function minScaleChange(app: LiveApp, revision: Revision): 'lower' | 'restore' | undefined {
-  const { hasOpenStop, stopped } = app.service;
   const warm = warmPodsBeside(app, revision);
-  if (revision.lowered) return hasOpenStop || stopped || warm > 0 ? undefined : 'restore';
+  if (revision.lowered) return hasAnyStop(app.service) || warm > 0 ? undefined : 'restore';
   const canMakeRoom =
     warm > 0 ? (revision.minScale ?? 0) > warm && whyNoRoom(app) : shortageOf(app)?.holder === revision;
   return canMakeRoom && !obstacleTo(app, revision) ? 'lower' : undefined;
@@ -46,7 +45,7 @@ export function loweredMinScale(app: LiveApp, revision: Revision): number {
 
 /** For a start's Revision, the stop's warm pods that go only once it has taken the traffic. For any other, 0. */
 function warmPodsBeside({ service, revisions }: LiveApp, revision: Revision): number {
-  if (service.hasOpenStop || service.stopped || revision.name !== service.latestCreated) return 0;
+  if (hasAnyStop(service) || revision.name !== service.latestCreated) return 0;
   const pinned = revisionsIn(service.wantedTraffic);
   const stop = revisions.find(
     ({ name, mark, hpa, readyReplicas }) =>

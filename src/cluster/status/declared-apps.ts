@@ -4,7 +4,6 @@ import { type Diagnostic, error, Failure, fail } from '../../base/diagnostics/di
 import { type Named, qualifiedName } from '../../base/kube/object.js';
 import { groupBy } from '../../base/values.js';
 import { type App, isShownUnasked } from '../../kinds/app.js';
-import { HELM_RELEASE_KIND } from '../../kinds/helm-release/live.js';
 import type { Decided } from '../../render/decide.js';
 import { type Upcoming, upcomingFor } from '../../state/calendar/forecast.js';
 import type { Instant } from '../../state/calendar/time.js';
@@ -55,10 +54,10 @@ export function declaredApps(
   const kinds = new Set<AppKindName>(['Service', ...declared.map(({ app }) => app.kind)]);
   // A HelmRelease may deploy into another namespace than its own.
   const namespaces = new Set(
-    declared.map(({ app }) => (app.kind === HELM_RELEASE_KIND ? undefined : app.namespace)),
+    declared.map(({ app }) => (app.kind === 'HelmRelease' ? undefined : app.namespace)),
   );
   const [namespace] = namespaces.size > 1 ? [] : namespaces.size === 1 ? namespaces : [defaultNamespace];
-  const scope = { namespace, kinds: [...kinds], withHelmReleases: kinds.has(HELM_RELEASE_KIND) };
+  const scope = { namespace, kinds: [...kinds], withHelmReleases: kinds.has('HelmRelease') };
   return { declared, scope };
 }
 
@@ -72,7 +71,7 @@ export function partFinder(fleet: Fleet): (app: App) => Fleet {
       live?.name === name && (namespace ?? live.namespace) === live.namespace;
     if (kind === 'Service')
       return { ...none, apps: byOwnName.get(name)?.filter(({ service }) => isIt(service)) ?? [] };
-    if (kind !== HELM_RELEASE_KIND)
+    if (kind !== 'HelmRelease')
       return { ...none, parents: fleet.parents.filter(({ parent }) => parent.kind === kind && isIt(parent)) };
     const apps = byHelmRelease.get(name)?.filter(({ service }) => isIt(service.helmRelease)) ?? [];
     return { ...none, apps, helmReleases: fleet.helmReleases.filter(isIt) };

@@ -5,11 +5,11 @@ import { qualifiedName } from '../../base/kube/object.js';
 import { parseSelector, selects } from '../../base/kube/selector.js';
 import { HELM_RELEASE } from '../../kinds/helm-release/kind.js';
 import {
+  describeHelmRelease,
   HELM_RELEASE_API,
   HELM_RELEASE_LABEL,
   type LiveHelmRelease,
   nothingToStop,
-  titleOf,
 } from '../../kinds/helm-release/live.js';
 import { standingOf } from '../../kinds/ownership.js';
 import type { DesiredState } from '../../state/types.js';
@@ -38,7 +38,7 @@ export function deployedElsewhere({ helmReleases }: Fleet, { scope, state }: Que
     const { namespace, targetNamespace: target = namespace } = each;
     if (namespace !== scope.namespace || target === namespace) return [];
     if (!stateFor(each, state) || !standingOf(HELM_RELEASE, each.manifest, state).settings) return [];
-    const cause = `can't wait for ${titleOf(each)} here, since it deploys to "${target}"`;
+    const cause = `can't wait for ${describeHelmRelease(each)} here, since it deploys to "${target}"`;
     return error('other-namespace', cause, `Use -n ${target}, or -A.`);
   });
 }

@@ -1,12 +1,11 @@
 // Apps that the user or the state file names, and that the cluster lacks.
 
 import { PARENT_KINDS } from '../../kinds/all.js';
-import { HELM_RELEASE_KIND, shownAs } from '../../kinds/helm-release/live.js';
 import { kindsOf } from '../../state/rules/kinds.js';
 import { wishFor } from '../../state/rules/wish.js';
 import type { AppKindName, Wish } from '../../state/types.js';
 import { type Fleet, servicesAndParents } from '../fleet/fleet.js';
-import { coversKind } from '../fleet/scope.js';
+import { coversKind, shownKinds } from '../fleet/scope.js';
 import { kindsOutOfScope, type Question, stateFor } from './question.js';
 import { type AppId, describeApp, type Report, reportOf, withWish } from './report.js';
 
@@ -15,7 +14,7 @@ const KUSTOMIZATION_LABEL = 'kustomize.toolkit.fluxcd.io/name';
 
 /** An app of any of these kinds will do. With an empty namespace, so will one of that name anywhere. */
 interface Expectation extends Omit<AppId, 'kind'> {
-  readonly kinds: readonly AppId['kind'][];
+  readonly kinds: readonly AppKindName[];
 }
 
 export function reportMissing(fleet: Fleet, question: Question): Report[] {
@@ -49,8 +48,7 @@ function expectationsOf(question: Question): Expectation[] {
   // An app that a selector leaves out may well exist.
   if (scope.selector !== undefined) return [];
   // Only its Services stand for a HelmRelease, and a rule doesn't tell their names.
-  const isRead = (kind: AppKindName): kind is AppId['kind'] =>
-    kind !== HELM_RELEASE_KIND && coversKind(scope, kind);
+  const isRead = (kind: AppKindName): boolean => kind !== 'HelmRelease' && coversKind(scope, kind);
 
   const home = state?.source.namespace ?? scope.namespace;
   const ruled = (state?.exact ?? [])
@@ -67,7 +65,7 @@ function expectationsOf(question: Question): Expectation[] {
       namespace: rule.namespace ?? scope.namespace ?? '',
     }));
   const parents = scope.withParents ? PARENT_KINDS.map(({ name }) => name) : [];
-  const kinds = [...(scope.kinds ?? ['Service']).map(shownAs), ...parents];
+  const kinds = [...shownKinds(scope), ...parents];
   const named = (scope.names ?? []).filter((name) => kindsOutOfScope(name, question).length === 0);
   return [...ruled, ...named.map((name) => ({ kinds, name, namespace: scope.namespace ?? '' }))];
 }
@@ -89,7 +87,7 @@ export function missingApp(app: AppId, wish: Wish | undefined, fleet: Fleet): Re
 
 function whyMissing({ kind, namespace, name }: AppId, fleet: Fleet): string {
   // A HelmRelease may only be hidden from these credentials.
-  if (kind === HELM_RELEASE_KIND) return 'found neither this HelmRelease nor a Service of it';
+  if (kind === 'HelmRelease') return 'found neither this HelmRelease nor a Service of it';
   const renamed = servicesAndParents(fleet).find(
     (live) =>
       live.kind === kind &&

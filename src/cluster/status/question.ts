@@ -2,14 +2,14 @@ import { type Diagnostic, error, Failure, warning } from '../../base/diagnostics
 import type { Named } from '../../base/kube/object.js';
 import type { DataMap } from '../../base/values.js';
 import { PARENT_KINDS } from '../../kinds/all.js';
-import { HELM_RELEASE_KIND, HELM_RELEASE_LABEL, shownAs } from '../../kinds/helm-release/live.js';
+import { HELM_RELEASE_LABEL } from '../../kinds/helm-release/live.js';
 import { isOwnedBy } from '../../kinds/ownership.js';
 import { globMatcher } from '../../state/rules/glob.js';
 import { kindsOf } from '../../state/rules/kinds.js';
 import type { AppKindName, DesiredState } from '../../state/types.js';
 import { type Fleet, servicesAndParents } from '../fleet/fleet.js';
 import { namesOf } from '../fleet/identity.js';
-import { coversKind, type Scope } from '../fleet/scope.js';
+import { coversKind, type Scope, shownKinds } from '../fleet/scope.js';
 import type { DeclaredApp } from './declared-apps.js';
 
 /** What a command asks of the cluster. */
@@ -101,7 +101,7 @@ export function forbiddenKindWarnings(fleet: Fleet): Diagnostic[] {
 /** The kinds that the rules give to this exact name, if the scope has an object of none of them. */
 export function kindsOutOfScope(name: string, { scope, state }: Question): AppKindName[] {
   const kinds = (state?.named.get(name) ?? []).flatMap(kindsOf);
-  return kinds.some((kind) => kind !== HELM_RELEASE_KIND && coversKind(scope, kind)) ? [] : kinds;
+  return kinds.some((kind) => kind !== 'HelmRelease' && coversKind(scope, kind)) ? [] : kinds;
 }
 
 function mistakeIn(name: string, question: Question): Diagnostic | undefined {
@@ -109,14 +109,14 @@ function mistakeIn(name: string, question: Question): Diagnostic | undefined {
   const [kind] = kindsOutOfScope(name, question);
   if (kind) {
     const hint =
-      kind === HELM_RELEASE_KIND
+      kind === 'HelmRelease'
         ? `Choose its Services with "-l ${HELM_RELEASE_LABEL.name}=${name}".`
         : `Ask for it with "kpark status ${name} --kind ${kind}".`;
     return error('unknown-app', `the state file's "${name}" is of the kind ${kind}`, hint);
   }
   // A state file may be about to bring it.
   if (state && (scope.namespace === undefined || reachesNamespace(state, scope.namespace))) return undefined;
-  const what = (scope.kinds ?? ['Service']).map(shownAs).join(' or ');
+  const what = shownKinds(scope).join(' or ');
   const where = scope.namespace === undefined ? 'any namespace' : `the namespace "${scope.namespace}"`;
   const hint =
     'Check the name and -n, or list the apps with "kpark status -A". Add --kind for those of KServe.';

@@ -3,10 +3,10 @@
 import { count, listOf } from '../../base/diagnostics/wording.js';
 import { ANNOTATION } from '../../base/knative/names.js';
 import { groupBy } from '../../base/values.js';
-import { titleOf } from '../../kinds/helm-release/live.js';
+import { describeHelmRelease } from '../../kinds/helm-release/live.js';
 import { type LiveApp, revisionNamed } from '../fleet/fleet.js';
 import { namesOf } from '../fleet/identity.js';
-import { keepsMappings, routedRevisions, servingRevisions } from '../fleet/service.js';
+import { hasAnyStop, keepsMappings, routedRevisions, servingRevisions } from '../fleet/service.js';
 import { revisionFates } from '../revisions/fates.js';
 import { isTemplateProven, lastWorkingOf } from '../revisions/last-working.js';
 import { missingPinsOf } from '../revisions/pins.js';
@@ -54,7 +54,7 @@ const REMARKS = {
   },
 
   loweredScale({ service, revisions }) {
-    const routed = service.hasOpenStop || service.stopped ? undefined : routedRevisions(service);
+    const routed = hasAnyStop(service) ? undefined : routedRevisions(service);
     const names = listOf(namesOf(revisions.filter(({ name, lowered }) => lowered && routed?.has(name))));
     return names && `${names} keeps too few warm pods until "kpark reconcile" restores its min-scale`;
   },
@@ -84,7 +84,9 @@ const REMARKS = {
   },
 
   helmReleaseUpgrades({ helmRelease }) {
-    return helmRelease?.isUpgrading ? `Flux is still upgrading ${titleOf(helmRelease)}` : undefined;
+    return helmRelease?.isUpgrading
+      ? `Flux is still upgrading ${describeHelmRelease(helmRelease)}`
+      : undefined;
   },
 
   keptDomains({ service, mappings }) {

@@ -13,22 +13,20 @@ import {
 } from '../../base/kube/object.js';
 import { type DataMap, listAt, textAt, valueAt, withValue } from '../../base/values.js';
 import { kindsOf } from '../../state/rules/kinds.js';
-import type { AppKindName, DesiredState, Settings } from '../../state/types.js';
+import type { DesiredState, Settings } from '../../state/types.js';
 import { type Cause, stuck } from '../live/cause.js';
-import { type Condition, conditionOf, type LiveKind, labelOf } from '../live/facts.js';
+import { type Condition, conditionOf, type KindApi, labelOf } from '../live/facts.js';
 import { type Arrival, standingOf, unappliedSetting } from '../ownership.js';
 import { SCALE_IT_DOWN } from './checks.js';
 import { GROUP, HELM_RELEASE, POST_RENDERERS } from './kind.js';
 
-export const HELM_RELEASE_KIND = 'HelmRelease';
-export const HELM_RELEASE_API: LiveKind['api'] = { group: GROUP, version: 'v2', plural: 'helmreleases' };
+export const HELM_RELEASE_API: KindApi = { group: GROUP, version: 'v2', plural: 'helmreleases' };
 
 /** Flux puts these on all that a HelmRelease deploys. */
 export const HELM_RELEASE_LABEL = { name: `${GROUP}/name`, namespace: `${GROUP}/namespace` } as const;
 
 export interface LiveHelmRelease extends Named {
-  readonly kind: typeof HELM_RELEASE_KIND;
-  readonly resourceVersion: string;
+  readonly kind: 'HelmRelease';
   /** As much of it as a state file's rules read or change. Its values may be secret, and are left out. */
   readonly manifest: DataMap;
   /** Undefined if it deploys to another cluster. */
@@ -55,8 +53,7 @@ export function readHelmRelease(object: DataMap): LiveHelmRelease {
     spec: { postRenderers: listAt(object, POST_RENDERERS) },
   };
   return {
-    kind: HELM_RELEASE_KIND,
-    resourceVersion: textAt(object, ['metadata', 'resourceVersion']) ?? '',
+    kind: 'HelmRelease',
     name,
     namespace,
     manifest: withValue(manifest, record, valueAt(object, record)),
@@ -68,11 +65,6 @@ export function readHelmRelease(object: DataMap): LiveHelmRelease {
     wasRolledBack: textAt(object, ['status', 'history', 0, 'action']) === 'rollback',
     ready: conditionOf(object, 'Ready'),
   };
-}
-
-/** The kind of the rows that `status` gives for a kind of app. */
-export function shownAs(kind: AppKindName): Exclude<AppKindName, typeof HELM_RELEASE_KIND> {
-  return kind === HELM_RELEASE_KIND ? 'Service' : kind;
 }
 
 /** The HelmRelease that deploys an object. */
@@ -92,7 +84,7 @@ export function helmReleaseArrival(
   actual: Settings,
   state: DesiredState,
 ): Arrival | undefined {
-  const needsLabels = state.rules.some((rule) => rule.selector && kindsOf(rule).includes(HELM_RELEASE_KIND));
+  const needsLabels = state.rules.some((rule) => rule.selector && kindsOf(rule).includes('HelmRelease'));
   if (!helmRelease && needsLabels) return undefined;
   const manifest = helmRelease?.manifest ?? { metadata: { ...name } };
   const standing = standingOf(HELM_RELEASE, manifest, state);
@@ -113,11 +105,11 @@ export function nothingToStop(helmRelease: LiveHelmRelease, state: DesiredState)
   const { settings } = standingOf(HELM_RELEASE, helmRelease.manifest, state);
   if (settings?.state !== 'stopped' || !helmRelease.isObserved || helmRelease.ready.status !== 'True')
     return [];
-  const cause = `${titleOf(helmRelease)} has no Knative Service in "${helmRelease.targetNamespace}", so its stop stops nothing`;
+  const cause = `${describeHelmRelease(helmRelease)} has no Knative Service in "${helmRelease.targetNamespace}", so its stop stops nothing`;
   return [warning('nothing-to-stop', cause, SCALE_IT_DOWN)];
 }
 
-export function titleOf(helmRelease: Named): string {
+export function describeHelmRelease(helmRelease: Named): string {
   return `the HelmRelease ${qualifiedName(helmRelease)}`;
 }
 
@@ -132,7 +124,7 @@ function firstUnapplied(wish: Settings, actual: Settings): string | undefined {
 /** Why a wish is on the HelmRelease but not on its Service. Flux can report Ready although it never will be. */
 function obstacleIn(helmRelease: LiveHelmRelease, actual: Settings): Cause | undefined {
   const { ready, isStalled } = helmRelease;
-  const title = titleOf(helmRelease);
+  const title = describeHelmRelease(helmRelease);
   if (helmRelease.isSuspended) return stuck('release-suspended', `${title} is suspended`);
   if (ready.status === 'False') {
     const message = withDetail(`${title} isn't ready`, ready.detail);

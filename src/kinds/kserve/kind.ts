@@ -73,7 +73,7 @@ function kserveKind(name: ModelKind): ParentKind {
     whyNoWake: (decision) => whyNoWake(name, withDefaultMode(decision)),
     editObstacles: (manifest) => shapeErrors(manifest, ['a map', ledger.created], ['a single value', values]),
     checks: checksOf(name),
-    live: liveKindOf(name, settingsOf),
+    live: liveKindOf(name),
   };
 }
 

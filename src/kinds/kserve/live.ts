@@ -55,8 +55,8 @@ const FAILURES = new Set([
   'LoRAMountPathCollision',
 ]);
 
-export function liveKindOf(kind: ModelKind, settingsOf: (model: DataMap) => Settings): LiveKind {
-  return { ...ON_CLUSTER[kind], factsOf: (model) => factsOf(kind, model, settingsOf(model)) };
+export function liveKindOf(kind: ModelKind): LiveKind {
+  return { ...ON_CLUSTER[kind], factsOf: (model, settings) => factsOf(kind, model, settings) };
 }
 
 function factsOf(kind: ModelKind, model: DataMap, settings: Settings): LiveFacts {

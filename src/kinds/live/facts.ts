@@ -3,7 +3,7 @@
 import { label } from '../../base/kube/object.js';
 import { type Data, type DataMap, listAt, textAt } from '../../base/values.js';
 import type { Instant } from '../../state/calendar/time.js';
-import type { ParentKindName } from '../../state/types.js';
+import type { ParentKindName, Settings } from '../../state/types.js';
 import type { AppKind } from '../kind.js';
 import type { Cause } from './cause.js';
 
@@ -14,15 +14,19 @@ export interface ParentKind extends AppKind {
 }
 
 export interface LiveKind {
-  readonly api: { readonly group: string; readonly version: string; readonly plural: string };
-  /** How its pods name it. */
-  readonly podLabels: {
-    /** The label that holds the parent's name. */
-    readonly name: string;
-    /** What else a pod must have, where other programs use that label too. */
-    readonly also?: Readonly<Record<string, string>>;
-  };
-  readonly factsOf: (object: DataMap) => LiveFacts;
+  readonly api: KindApi;
+  readonly podLabels: PodLabels;
+  readonly factsOf: (object: DataMap, settings: Settings) => LiveFacts;
+}
+
+export type KindApi = Readonly<Record<'group' | 'version' | 'plural', string>>;
+
+/** How an app's pods name it. */
+export interface PodLabels {
+  /** The label that holds the app's name. */
+  readonly name: string;
+  /** What else a pod must have, where other programs use that label too. */
+  readonly also?: Readonly<Record<string, string>>;
 }
 
 export interface LiveFacts {

@@ -38,13 +38,10 @@ export function parseFull(
   if (part.length > LIMITS.documentBytes) throw tooLarge(mebibytes(LIMITS.documentBytes), span.start);
   if (part.length > LIMITS.tokens) countTokens(part, span.start);
 
-  let reading = compose(new Lexer().lex(part), span, text);
+  const strict = compose(new Lexer().lex(part), span, text);
+  const reading = strict instanceof SyntaxFault ? compose(lenientLexer().lex(part), span, text) : strict;
   // If the lenient lexer fails too, the strict one's error is shown, since it is nearer to the mistake.
-  if (reading instanceof SyntaxFault) {
-    const fault = reading;
-    reading = compose(lenientLexer().lex(part), span, text);
-    if (reading instanceof SyntaxFault) throw fault;
-  }
+  if (reading instanceof SyntaxFault) throw strict;
   return { root: new TreeBuilder(text, anchors).build(reading, span.start), aliased: anchors.aliased };
 }
 

@@ -48,8 +48,8 @@ export class Client {
   }
 
   /** Only for requests that are safe to repeat. */
-  read(request: ApiRequest): Promise<DataMap> {
-    return this.retry(() => this.send(request));
+  read(request: ApiRequest, patience?: number): Promise<DataMap> {
+    return this.retry(() => this.send(request), patience);
   }
 
   /** Undefined where the server has no such object or API. */

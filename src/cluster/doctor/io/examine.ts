@@ -144,10 +144,7 @@ async function refusalOf(
   const body = settings.reduce((service, each) => assign(each).apply(service, {}).object, RUNNING);
   const path = pathOf('Service', namespace);
   try {
-    await client.retry(
-      () => client.send({ method: 'POST', path, query: { dryRun: 'All' }, body }),
-      DRY_RUN_PATIENCE,
-    );
+    await client.read({ method: 'POST', path, query: { dryRun: 'All' }, body }, DRY_RUN_PATIENCE);
     return undefined;
   } catch (thrown) {
     if (!(thrown instanceof RequestFailure) || thrown.facts.transient) throw thrown;

@@ -8,7 +8,7 @@ import type { Fleet, LiveApp } from '../../fleet/fleet.js';
 import { byName } from '../../fleet/identity.js';
 import { type RevisionFate, strayFate } from '../../revisions/fates.js';
 import type { Question } from '../../status/question.js';
-import { carriedOut, failed, type Reconciliation, type RevisionOutcome, untouched } from '../outcome.js';
+import { carriedOut, failed, type RevisionOutcome, untouched } from '../outcome.js';
 import { dryRunFates, fatesUnderWish, inStages, needsWrite } from '../writes.js';
 import { writeRevision } from './write-revision.js';
 
@@ -51,14 +51,13 @@ export class Sweeper {
   }
 
   /** What became of each Revision that is in the fleet, or that was written to. */
-  reconciliationOf(fleet: Fleet): Reconciliation {
-    const { apps, strays } = fleet;
+  outcomesIn({ apps, strays }: Pick<Fleet, 'apps' | 'strays'>): RevisionOutcome[] {
     const kept = [...apps.map((app) => this.fatesOf(app)), strays.map(strayFate)].flatMap((fates) => {
       const why = this.lacksShield(fates) ? 'shield-failed' : 'interrupted';
       return fates.filter(({ uid }) => !this.attempts.has(uid)).map((fate) => untouched(fate, why));
     });
     const written = [...this.attempts.values()].map(({ outcome }) => outcome);
-    return { fleet, revisions: [...kept, ...written].sort(byName) };
+    return [...kept, ...written].sort(byName);
   }
 
   wasRefused({ revisions }: LiveApp): boolean {
