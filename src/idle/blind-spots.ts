@@ -1,6 +1,7 @@
 // The ways in which a request could have gone unseen. Any of them makes an app's verdict `unknown`.
 
 import { HPA_CLASS } from '../base/knative/names.js';
+import { routedRevisions } from '../cluster/fleet/service.js';
 import { formatTime } from '../state/calendar/time.js';
 import type { Candidate } from './candidate.js';
 import { formatLength, MINUTE, type Period } from './period.js';
@@ -49,7 +50,7 @@ export function findBlindSpot(evidence: Evidence): Explanation | undefined {
   }
   if (![...usage.revisions.values()].some(({ watched }) => watched.some(Boolean))) return NO_GAUGE;
 
-  const unscraped = app.routedRevisions.find((name) => !usage.revisions.has(name));
+  const unscraped = [...routedRevisions(app)].find((name) => !usage.revisions.has(name));
   if (unscraped !== undefined) {
     const message = `no data for the Revision ${unscraped}, which takes traffic`;
     const fix = 'If it is new, try again in a minute. If it has the HPA class, it reports no load.';

@@ -1,6 +1,7 @@
 // Finds the minutes in which a request to an app would have been seen. An old Revision goes on reporting zero
 // load, so only the samples of a Revision that was serving count. Most old Revisions are deleted by now, so
 // which one was serving is worked out from the samples.
+import { routedRevisions } from '../cluster/fleet/service.js';
 import type { Candidate } from './candidate.js';
 import { MINUTE, type Period } from './period.js';
 import type { RevisionUsage, Usage } from './usage.js';
@@ -48,7 +49,7 @@ export function watchedMinutes(app: Candidate, usage: Usage, period: Period): Ui
 function spanAsNewest(
   revision: SeenRevision,
   next: SeenRevision | undefined,
-  { settledAt = Infinity }: Candidate,
+  { ready }: Candidate,
   usage: Usage,
   period: Period,
 ): Span {
@@ -58,6 +59,8 @@ function spanAsNewest(
   if (!next) return [firstSlot, Infinity];
   // A Revision in between that left no sample, as one of the HPA class does, took over at an unknown time.
   if (next.number !== number + 1) return NEVER;
+  // Since the Service turned Ready, its traffic has been where it is now.
+  const settledAt = ready.status === 'True' ? (ready.since ?? Infinity) : Infinity;
   const settled = period.slots.findIndex((end) => end >= settledAt);
   return [firstSlot, settled < 0 || isRouted ? next.firstSlot : Math.min(next.firstSlot, settled)];
 }
@@ -68,11 +71,12 @@ function keptPodsWithoutRequests({ hadPods }: SeenRevision, { requested }: Usage
   return last >= 0 && (last - quietSince) * step > LONGEST_SCALE_DOWN;
 }
 
-function inOrderOfAge({ routedRevisions }: Candidate, { revisions }: Usage): SeenRevision[] {
+function inOrderOfAge(app: Candidate, { revisions }: Usage): SeenRevision[] {
+  const routed = routedRevisions(app);
   const seen = [...revisions].map(([name, revision]) => ({
     ...revision,
     number: Number(/-(\d+)$/.exec(name)?.[1]),
-    isRouted: routedRevisions.includes(name),
+    isRouted: routed.has(name),
     firstSlot: revision.watched.findIndex(Boolean),
   }));
   const areNumbered = seen.every(({ number }) => number >= 0);

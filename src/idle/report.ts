@@ -1,5 +1,5 @@
 // The report on many apps: their order, their figures in money, and the totals.
-import { GIB, type ResourceRequests } from '../base/kube/resource-requests.js';
+import { GIB, hundredths, type ResourceRequests } from '../base/kube/resource-requests.js';
 import { groupBy } from '../base/values.js';
 import { byName } from '../cluster/fleet/identity.js';
 import type { Candidate } from './candidate.js';
@@ -78,10 +78,10 @@ function costOf(held: ResourceRequests, hours: number, { cpu = 0, memory = 0, gp
 
 /** The most wasteful first: by money, then GPUs, CPU, memory and pods. `unknown` apps come last. */
 function rankByWaste(judgements: readonly Judgement[], prices: Prices = {}): Judgement[] {
-  const weightsOf = ({ app: { resources }, idlePodHours }: Judgement): number[] => {
+  const weightsOf = ({ app: { podRequests }, idlePodHours }: Judgement): number[] => {
     const hours = idlePodHours ?? 0;
-    const { gpu, cpu, memory } = resources;
-    return [costOf(resources, hours, prices), gpu * hours, cpu * hours, memory * hours, idlePodHours ?? -1];
+    const { gpu, cpu, memory } = podRequests;
+    return [costOf(podRequests, hours, prices), gpu * hours, cpu * hours, memory * hours, idlePodHours ?? -1];
   };
   return judgements.toSorted((a, b) => {
     const [left, right] = [weightsOf(a), weightsOf(b)];
@@ -98,11 +98,11 @@ export function entryOf(judgement: Judgement, prices: Prices | undefined): IdleE
     name: app.name,
     verdict,
     idlePodHours: idlePodHours === undefined ? null : hundredths(idlePodHours),
-    requests: app.resources,
+    requests: app.podRequests,
     // Scripts take a saving above 0 to mean `idle` or `part-time`.
-    saving: worthOf(app.resources, wake ? 0 : savedPodHours),
+    saving: worthOf(app.podRequests, wake ? 0 : savedPodHours),
     schedule: judgement.schedule ?? null,
-    wakeAnyone: wake ? { saving: worthOf(app.resources, savedPodHours) } : null,
+    wakeAnyone: wake ? { saving: worthOf(app.podRequests, savedPodHours) } : null,
     whileStopped: whileStopped
       ? {
           hours: hundredths(whileStopped.hours),
@@ -133,8 +133,4 @@ export function totalsOf({ judgements, prices }: Analysis, grouping: Grouping | 
     .sort(([a], [b]) => Number(!a) - Number(!b) || (a < b ? -1 : 1))
     .map(([name, members]) => ({ name: name || null, ...totalOf(members) }));
   return { total, groups };
-}
-
-function hundredths(value: number): number {
-  return Number(value.toFixed(2));
 }

@@ -1,5 +1,6 @@
 import { count } from '../base/diagnostics/wording.js';
 import { qualifiedName } from '../base/kube/object.js';
+import { hasAnyStop } from '../cluster/fleet/service.js';
 import { formatTime } from '../state/calendar/time.js';
 import { type Evidence, type Explanation, findBlindSpot, unwatchedTime } from './blind-spots.js';
 import type { Candidate } from './candidate.js';
@@ -64,7 +65,7 @@ function conclude(evidence: Evidence, clock: WallClock): Conclusion {
   const idlePodHours = podHoursWhere((slot) => !usage.requested[slot]);
   const busy = { verdict: 'busy', idlePodHours, savedPodHours: 0 } as const;
 
-  if (app.stopped) return STOPPED;
+  if (hasAnyStop(app)) return STOPPED;
   const blindSpot = findBlindSpot(evidence);
   if (blindSpot) return { verdict: 'unknown', ...blindSpot };
   if (!isWorthwhile(idlePodHours)) return { ...busy, message: 'held hardly any pods without requests' };

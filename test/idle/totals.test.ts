@@ -7,7 +7,7 @@ const hours = fc.double({ min: 0, max: 1000, noNaN: true });
 const judgements = fc.record({
   app: fc.record({
     namespace: fc.constantFrom('shop', 'blog', ''),
-    resources: fc.constant({ cpu: 0.333, memory: 0, gpu: 0 }),
+    podRequests: fc.constant({ cpu: 0.333, memory: 0, gpu: 0 }),
   }),
   savedPodHours: hours,
   wake: fc.constantFrom('anyone', undefined),
@@ -31,7 +31,7 @@ test('the groups add up to the total, to the cent', () => {
 });
 
 test('the total counts an open stop that is proposed and a stop that was made, with no money without prices', () => {
-  const app = { resources: { cpu: 2, memory: 0, gpu: 0 } };
+  const app = { podRequests: { cpu: 2, memory: 0, gpu: 0 } };
   const whileStopped = { hours: 1, podHours: 3, freed: { cpu: 6, memory: 0, gpu: 0 } };
   const all = [
     { app, savedPodHours: 10, wake: 'anyone' },

@@ -40,10 +40,11 @@ export function sumRequests(all: readonly ResourceRequests[]): ResourceRequests 
 
 /** Such as "250m CPU, 512Mi, 1 GPU", or "-" for nothing. */
 export function formatRequests({ cpu, memory, gpu }: ResourceRequests): string {
-  const cores = cpu < 1 ? `${Math.round(cpu * 1000)}m` : rounded(cpu);
-  const bytes = memory < GIB ? `${Math.ceil(memory / MIB)}Mi` : `${rounded(memory / GIB)}Gi`;
+  const cores = cpu < 1 ? `${Math.round(cpu * 1000)}m` : hundredths(cpu);
+  const bytes = memory < GIB ? `${Math.ceil(memory / MIB)}Mi` : `${hundredths(memory / GIB)}Gi`;
   return (
-    [cpu && `${cores} CPU`, memory && bytes, gpu && `${rounded(gpu)} GPU`].filter(Boolean).join(', ') || '-'
+    [cpu && `${cores} CPU`, memory && bytes, gpu && `${hundredths(gpu)} GPU`].filter(Boolean).join(', ') ||
+    '-'
   );
 }
 
@@ -83,6 +84,6 @@ function combine(
   };
 }
 
-function rounded(amount: number): number {
+export function hundredths(amount: number): number {
   return Number(amount.toFixed(2));
 }

@@ -3,18 +3,16 @@ import { qualifiedName } from '../../base/kube/object.js';
 import { formatRequests, GIB, type ResourceRequests } from '../../base/kube/resource-requests.js';
 import { groupBy } from '../../base/values.js';
 import type { Scope } from '../../cluster/fleet/scope.js';
+import { hasAnyStop } from '../../cluster/fleet/service.js';
 import { formatLength, WEEK } from '../../idle/period.js';
 import type { Proposal } from '../../idle/proposals.js';
 import { type Analysis, entryOf, type Totals } from '../../idle/report.js';
 import type { Judgement } from '../../idle/verdict.js';
 import { flowText } from '../../yaml/write.js';
 import { paint } from '../output.js';
-import { type Rows, tableFormatter } from '../table.js';
+import { type Column, tableFormatter, tableOf } from '../table.js';
 import { LEAST_ROOM, LEGEND, stripsFor } from './strip.js';
 
-const HEADING = ['NAMESPACE', 'NAME', 'VERDICT', 'IDLE POD-H', 'EACH POD', 'SAVING'];
-const STOPPED_HEADING = ['NAME', 'HOURS', 'POD-H FREED', 'CALLED', 'SAVED'];
-const TOTALS_HEADING = ['', 'SAVING', 'POD-H FREED', 'SAVED'];
 const COLUMN_GAP = 3;
 const USUAL_COLUMNS = 80;
 const INDENT = '  ';
@@ -28,15 +26,17 @@ export function drawReport(
 ): string {
   const { proposals } = analysis;
   // An app that is stopped now is listed only under "While stopped".
-  const judgements = analysis.judgements.filter(({ app, whileStopped }) => !(app.stopped && whileStopped));
+  const judgements = analysis.judgements.filter(
+    ({ app, whileStopped }) => !(hasAnyStop(app) && whileStopped),
+  );
   const judged = { ...analysis, judgements };
   const titled = (title: string, lines: readonly string[]): string[] =>
     lines.length === 0 ? [] : [paint(stream, 'bold', title), ...lines.map(printable)];
   const nameOf = ({ app }: Judgement): string => (namespace === undefined ? qualifiedName(app) : app.name);
-  const rows = rowsOf(judged, namespace === undefined);
-  const table = stream.isTTY ? tableWithStrips : tableWithMessages;
+  const lines = appLines(judged, namespace === undefined, !stream.isTTY);
+  const table = stream.isTTY ? withStrips(lines, judged, stream) : lines;
   const sections = [
-    judgements.length > 0 ? table(rows, judged, stream) : [],
+    judgements.length > 0 ? table : [],
     titled('While stopped:', stoppedLines(analysis, nameOf)),
     titled('Notes:', notesOn(judgements, nameOf)),
     titled(
@@ -60,14 +60,18 @@ export function drawReport(
     .join('\n');
 }
 
-function rowsOf({ judgements, prices }: Analysis, withNamespace: boolean): Rows {
-  const rows = judgements.map((judgement) => {
-    const { namespace, name, verdict, idlePodHours, requests, ...entry } = entryOf(judgement, prices);
-    const { saving } = entry.wakeAnyone ?? entry;
-    const hours = idlePodHours === null ? '-' : amount(idlePodHours);
-    return [namespace, name, verdict, hours, formatRequests(requests), saving ? money(saving) : '-'];
-  });
-  return [HEADING, ...rows].map((row) => row.slice(withNamespace ? 0 : 1, prices ? undefined : -1));
+function appLines({ judgements, prices }: Analysis, withNamespace: boolean, withMessage: boolean): string[] {
+  // An entry's own message has the fix too, which the notes give here.
+  const entries = judgements.map((each) => ({ ...entryOf(each, prices), message: each.message }));
+  return linesOf(entries, [
+    ['NAMESPACE', ({ namespace }) => namespace, withNamespace],
+    ['NAME', ({ name }) => name],
+    ['VERDICT', ({ verdict }) => verdict],
+    ['IDLE POD-H', ({ idlePodHours }) => (idlePodHours === null ? null : amount(idlePodHours))],
+    ['EACH POD', ({ requests }) => formatRequests(requests)],
+    ['SAVING', (entry) => money((entry.wakeAnyone ?? entry).saving || null), prices !== undefined],
+    ['MESSAGE', ({ message }) => message, withMessage],
+  ]);
 }
 
 /** What the stops so far have saved, the greatest first, and who still calls. */
@@ -79,48 +83,38 @@ function stoppedLines({ judgements, prices }: Analysis, nameOf: (judgement: Judg
     })
     .sort((a, b) => (b.saved ?? 0) - (a.saved ?? 0) || b.podHours - a.podHours);
   if (stops.length === 0) return [];
-  const rows = stops.map(({ name, hours, podHours, saved, called }) => [
-    name,
-    amount(hours),
-    amount(podHours),
-    called === null ? 'unknown' : called ? 'yes' : 'no',
-    money(saved ?? 0),
-  ]);
-  const shown = [STOPPED_HEADING, ...rows].map((row) => row.slice(0, prices ? undefined : -1));
-  return linesOf(shown).map((line) => INDENT + line);
+  return linesOf(stops, [
+    ['NAME', ({ name }) => name],
+    ['HOURS', ({ hours }) => amount(hours)],
+    ['POD-H FREED', ({ podHours }) => amount(podHours)],
+    ['CALLED', ({ called }) => (called === null ? 'unknown' : called ? 'yes' : 'no')],
+    ['SAVED', ({ saved }) => money(saved), prices !== undefined],
+  ]).map((line) => INDENT + line);
 }
 
 function totalLines({ total, groups = [] }: Totals): string[] {
-  const rows = [...groups, { ...total, name: 'TOTAL' }].map(({ name, saving, podHours, saved }) => [
-    name ?? '(none)',
-    saving === null ? '-' : money(saving),
-    amount(podHours),
-    saved === null ? '-' : money(saved),
+  const rows = [...groups, { ...total, name: 'TOTAL' }];
+  return linesOf(rows, [
+    ['', ({ name }) => name ?? '(none)'],
+    ['SAVING', ({ saving }) => money(saving)],
+    ['POD-H FREED', ({ podHours }) => amount(podHours)],
+    ['SAVED', ({ saved }) => money(saved)],
   ]);
-  return linesOf([TOTALS_HEADING, ...rows]);
-}
-
-function tableWithMessages(rows: Rows, { judgements }: Analysis): string[] {
-  const messages = ['MESSAGE', ...judgements.map(({ message }) => message)];
-  return linesOf(rows.map((row, index) => [...row, messages[index] ?? '']));
 }
 
 /** Each strip stands beside its row, or under it if the terminal is too narrow. */
-function tableWithStrips(rows: Rows, analysis: Analysis, stream: NodeJS.WriteStream): string[] {
-  const { judgements, clock } = analysis;
-  const lines = linesOf(rows);
+function withStrips(lines: readonly string[], analysis: Analysis, stream: NodeJS.WriteStream): string[] {
   const width = Math.max(...lines.map(({ length }) => length)) + COLUMN_GAP;
   const columns = stream.columns || USUAL_COLUMNS;
   const isBeside = columns - width >= LEAST_ROOM;
   const strips = stripsFor(analysis, columns - (isBeside ? width : INDENT.length));
-  const drawn = [strips.heading, ...judgements.map(strips.of)];
   const leadOf = (line: string): string => (isBeside ? line.padEnd(width) : `${line}\n${INDENT}`);
-  const table = lines.map((line, index) => (leadOf(line) + drawn[index]).trimEnd());
-  return [...table, '', `${LEGEND}  (${clock.timeZone})`];
+  const table = lines.map((line, index) => (leadOf(line) + strips[index]).trimEnd());
+  return [...table, '', `${LEGEND}  (${analysis.clock.timeZone})`];
 }
 
-function linesOf(rows: Rows): string[] {
-  return tableFormatter()(rows).trimEnd().split('\n');
+function linesOf<T>(items: readonly T[], columns: readonly Column<T>[]): string[] {
+  return tableFormatter()(tableOf(columns, items)).trimEnd().split('\n');
 }
 
 /** Apps with the same remark share a note. */
@@ -152,7 +146,7 @@ function summaryOf({ judgements, proposals, period }: Analysis): string[] {
     return [`Nothing to propose for ${count(judgements.length, 'app')} over the last ${since}.`];
   const pods = judgements.reduce((sum, { savedPodHours = 0 }) => sum + savedPodHours, 0);
   const saved = (key: keyof ResourceRequests): number =>
-    judgements.reduce((sum, { app, savedPodHours = 0 }) => sum + app.resources[key] * savedPodHours, 0);
+    judgements.reduce((sum, { app, savedPodHours = 0 }) => sum + app.podRequests[key] * savedPodHours, 0);
   const hoursByUnit = { pod: pods, core: saved('cpu'), GiB: saved('memory') / GIB, GPU: saved('gpu') };
   const held = Object.entries(hoursByUnit)
     .filter(([, hours]) => hours > 0)
@@ -168,6 +162,6 @@ function amount(value: number): string {
   return String(Number(value.toFixed(value < 10 ? 2 : 0)));
 }
 
-function money(value: number): string {
-  return value.toFixed(2);
+function money(value: number | null): string | undefined {
+  return value?.toFixed(2);
 }

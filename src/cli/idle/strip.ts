@@ -13,13 +13,8 @@ export const LEAST_ROOM = widthOf(4);
 
 export const LEGEND = `${MARK.mostly} requests  ${MARK.some} a few  ${MARK.idle} idle pods  ${MARK.noPods} no pods  ${MARK.noData} no data`;
 
-interface Strips {
-  readonly heading: string;
-  readonly of: (judgement: Judgement) => string;
-}
-
-/** As fine as `room` columns allow. The weeks of a longer period lie on top of each other. */
-export function stripsFor({ clock, period }: Analysis, room: number): Strips {
+/** A heading, and a strip for each app, as fine as `room` columns allow. The weeks of a longer period lie on top of each other. */
+export function stripsFor({ judgements, clock, period }: Analysis, room: number): string[] {
   const perDay = CELLS_PER_DAY.find((cells) => widthOf(cells) <= room) ?? FEWEST_CELLS;
   // Each cell of each day, with its slots.
   const days = WEEKDAYS.map(() => Array.from({ length: perDay }, (): number[] => []));
@@ -35,10 +30,9 @@ export function stripsFor({ clock, period }: Analysis, room: number): Strips {
     return slots.some((slot) => pods[slot]) ? MARK.idle : MARK.noPods;
   }
 
-  return {
-    heading: WEEKDAYS.map((day) => day.padEnd(perDay)).join(' '),
-    of: (judgement) => days.map((cells) => cells.map((slots) => markOf(slots, judgement)).join('')).join(' '),
-  };
+  const stripOf = (judgement: Judgement): string =>
+    days.map((cells) => cells.map((slots) => markOf(slots, judgement)).join('')).join(' ');
+  return [WEEKDAYS.map((day) => day.padEnd(perDay)).join(' '), ...judgements.map(stripOf)];
 }
 
 function widthOf(cellsPerDay: number): number {

@@ -11,7 +11,7 @@ const MATCHER = String.raw`\s*[a-zA-Z_]\w*\s*(?:=~?|![=~])\s*(?:"(?:[^"\\\n]|\\.
 const MATCHERS = new RegExp(`^${MATCHER}(?:,${MATCHER})*$`);
 
 /** Which series are asked for. */
-export interface Focus extends Scope {
+export interface Focus extends Pick<Scope, 'namespace' | 'names'> {
   /** The user's own label matchers. */
   readonly selector?: string | undefined;
 }

@@ -1,7 +1,6 @@
 // The settings with which Flux drops a stop or a start, often while it reports the HelmRelease as Ready.
 
 import { warning } from '../../base/diagnostics/diagnostic.js';
-import { typeOf } from '../../base/kube/object.js';
 import { mapAt, textAt, valueAt } from '../../base/values.js';
 import { wishFor } from '../../state/rules/wish.js';
 import type { AppDecision, Check } from '../kind.js';
@@ -39,8 +38,8 @@ export const CHECKS: readonly Check<AppDecision>[] = [
 ];
 
 export const ADVICE: readonly Check<AppDecision>[] = [
-  whileStopped(function oldApi({ manifest, source, app }) {
-    if (!/\/v2beta\d$/.test(typeOf(source).apiVersion ?? '')) return [];
+  whileStopped(function oldApi({ manifest, app }) {
+    if (!/\/v2beta\d$/.test(manifest.type.apiVersion ?? '')) return [];
     const cause = `"${app.name}" has the API version of an old Flux, and Flux 2.2 ignores a stop or a start`;
     const fix = 'Use Flux 2.3 or later, and helm.toolkit.fluxcd.io/v2.';
     return [warning('obsolete-api', cause, fix, manifest.placeOf(['apiVersion']))];
