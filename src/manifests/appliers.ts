@@ -19,68 +19,78 @@ export interface Applier {
 }
 
 type Found = { readonly file: string; readonly object: DataMap };
+/** What an applier deploys, and where to. */
+type Source = Omit<Applier, 'kind' | 'name' | 'file'>;
 
 export const MENTIONS_APPLIER = /argoproj\.io\/|toolkit\.fluxcd\.io\//;
 export const PLACEHOLDER = /\{\{|\$\{/;
 
 export function appliersAmong(found: readonly Found[]): Applier[] {
-  const repositories = found
-    .map(({ object }) => object)
-    .filter((each) => typeOf(each).kind === 'GitRepository');
+  const repositories = found.map(({ object }) => object).filter(({ kind }) => kind === 'GitRepository');
   return found.flatMap(({ file, object }): Applier[] => {
-    const [{ kind }, group = ''] = [typeOf(object), groupOf(typeOf(object))];
-    const [spec, own] = [mapAt(object, ['spec']), { name: nameOf(object), file, except: [] }];
+    const { kind } = object;
+    const group = groupOf(typeOf(object));
+    const spec = mapAt(object, ['spec']);
+    const name = nameOf(object);
     if (group === 'argoproj.io' && kind === 'Application')
-      return argocdSourcesOf(spec).map((source) => ({ ...own, ...source, kind }));
+      return argocdSourcesOf(spec).map((source) => ({ kind, name, file, ...source }));
     if (group === 'argoproj.io' && kind === 'ApplicationSet')
-      return generatedBy(spec).map((source) => ({ ...own, ...source, kind }));
-    if (!group.endsWith('.toolkit.fluxcd.io') || (kind !== 'Kustomization' && kind !== 'HelmRelease'))
-      return [];
-
-    const settings = kind === 'HelmRelease' ? mapAt(spec, ['chart', 'spec']) : spec;
-    const [reference, namespace] = [mapAt(settings, ['sourceRef']), namespaceOf(object)];
-    if (reference.kind !== 'GitRepository') return [];
-    const namesakes = repositories.filter((each) => nameOf(each) === reference.name);
-    const meant = namesakes.find((each) => namespaceOf(each) === (reference.namespace ?? namespace));
-    const url = textAt(meant ?? namesakes[0], ['spec', 'url']);
-    return [{ ...own, kind, namespace, url, path: String(settings.path ?? settings.chart ?? '.'), settings }];
+      return generatedBy(spec).map((source) => ({ kind, name, file, ...source }));
+    if (group.endsWith('.toolkit.fluxcd.io') && (kind === 'Kustomization' || kind === 'HelmRelease'))
+      return fluxSourcesOf(object, repositories).map((source) => ({ kind, name, file, ...source }));
+    return [];
   });
 }
 
-function argocdSourcesOf(spec: Data) {
+function fluxSourcesOf(object: DataMap, repositories: readonly DataMap[]): Source[] {
+  const settings = mapAt(object, object.kind === 'HelmRelease' ? ['spec', 'chart', 'spec'] : ['spec']);
+  const reference = mapAt(settings, ['sourceRef']);
+  if (reference.kind !== 'GitRepository') return [];
+  const namespace = namespaceOf(object);
+  const namesakes = repositories.filter((each) => nameOf(each) === reference.name);
+  const meant = namesakes.find((each) => namespaceOf(each) === (reference.namespace ?? namespace));
+  const url = textAt(meant ?? namesakes[0], ['spec', 'url']);
+  return [{ namespace, url, path: String(settings.path ?? settings.chart ?? '.'), except: [], settings }];
+}
+
+function argocdSourcesOf(spec: Data): Source[] {
   const namespace = textAt(spec, ['destination', 'namespace']);
   return [valueAt(spec, ['source']), ...listAt(spec, ['sources'])].filter(isMap).flatMap((settings) => {
     const [url, path] = [textAt(settings, ['repoURL']), textAt(settings, ['path'])];
-    return path === undefined ? [] : { namespace, url, path, settings };
+    return path === undefined ? [] : { namespace, url, path, except: [], settings };
   });
 }
 
 /** A directory generator's glob stands for each folder that it matches. Other generators leave the template as it is. */
-function generatedBy(set: DataMap) {
-  const filled = (values: Data) =>
-    argocdSourcesOf(
-      JSON.parse(JSON.stringify(mapAt(set, ['template', 'spec'])), (_, value) =>
-        typeof value === 'string'
-          ? value.replace(/\{\{\s*\.?([\w.]+)\s*\}\}/g, (all, key) => textAt(values, [key]) ?? all)
-          : value,
-      ),
-    );
+function generatedBy(set: DataMap): Source[] {
+  const template = mapAt(set, ['template', 'spec']);
+  const sourcesWith = (parameters: Data): Source[] => argocdSourcesOf(filledIn(template, parameters));
+  const sourcesAt = ({ path = '' }: DataMap): Source[] => sourcesWith({ path, 'path.path': path });
   const sources = listAt(set, ['generators']).flatMap((generator) => {
     if (valueAt(generator, ['list', 'elements']))
       return listAt(generator, ['list', 'elements'])
         .filter((element) => matchesLabelSelector(mapAt(generator, ['selector']), mapAt(element, [])))
-        .flatMap(filled);
+        .flatMap(sourcesWith);
     const directories = listAt(generator, ['git', 'directories']).filter(isMap);
-    const from = ({ path = '' }: DataMap) => filled({ path, 'path.path': path });
-    const except = directories.flatMap((each) => (each.exclude ? from(each) : [])).map(({ path }) => path);
-    const included = directories.flatMap((each) => (each.exclude ? [] : from(each)));
-    return directories.length > 0 ? included.map((source) => ({ ...source, except })) : filled({});
+    if (directories.length === 0) return sourcesWith({});
+    const excluded = directories.filter(({ exclude }) => exclude).flatMap(sourcesAt);
+    const included = directories.filter(({ exclude }) => !exclude).flatMap(sourcesAt);
+    return included.map((source) => ({ ...source, except: excluded.map(({ path }) => path) }));
   });
   // A templatePatch is a program, so kpark only sees whether it may name its plugin, or change the source otherwise.
   const patch = textAt(set, ['templatePatch']) ?? '';
-  const patched: DataMap = patch.includes('kpark') ? { plugin: {} } : { templatePatch: { patch } };
   if (!/\bsources?:/.test(patch)) return sources;
+  const patched: DataMap = patch.includes('kpark') ? { plugin: {} } : { templatePatch: { patch } };
   return sources.map((each) => ({ ...each, settings: { ...each.settings, ...patched } }));
+}
+
+/** Fills in each `{{name}}` that the generator has a parameter for. */
+function filledIn(template: DataMap, parameters: Data): Data {
+  const fill = (text: string): string =>
+    text.replace(/\{\{\s*\.?([\w.]+)\s*\}\}/g, (all, name) => textAt(parameters, [name]) ?? all);
+  return JSON.parse(JSON.stringify(template), (_, value) =>
+    typeof value === 'string' ? fill(value) : value,
+  );
 }
 
 /**
