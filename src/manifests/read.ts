@@ -110,7 +110,7 @@ function reparser(): (parsed: Parsed) => () => Parsed {
 }
 
 /** A Kubernetes object, or a List of them. */
-export interface Classified {
+interface Classified {
   readonly type: TypeMeta;
   /** Undefined if kpark has no reason to read it. */
   readonly parsed?: Parsed | Failure | undefined;

@@ -1,8 +1,9 @@
 // A command's time on a cluster, from its flags to its end by a signal or the timeout.
 import { setMaxListeners } from 'node:events';
 import { fail } from '../../base/diagnostics/diagnostic.js';
-import { Client, deadline, type Limits, type TimeLimit } from '../../cluster/api/transport/client.js';
+import { Client, deadline, type Limits } from '../../cluster/api/transport/client.js';
 import { Connection } from '../../cluster/api/transport/connection.js';
+import { TimeLimit } from '../../cluster/api/transport/errors.js';
 import { readDuration } from '../../state/calendar/time.js';
 import { printDiagnostics } from '../output.js';
 import type { ClusterFlags } from './options.js';
@@ -51,7 +52,7 @@ export function timeLimitOf({ timeout, wait, watch }: ClusterFlags): TimeLimit |
   const text = timeout ?? (wait ? DEFAULT_WAIT : watch ? '0' : undefined);
   if (text === undefined) return undefined;
   const duration = text === '0' ? 0 : readDuration(text);
-  if (duration !== undefined && duration <= LONGEST_TIMEOUT) return { text, duration: duration || Infinity };
+  if (duration !== undefined && duration <= LONGEST_TIMEOUT) return new TimeLimit(duration || Infinity, text);
   const hint = 'Give a number and a unit, such as 90s, 5m or 1h30m, or 0 for no limit.';
   return fail('bad-usage', `--timeout "${text}" isn't a duration of up to 500h`, hint);
 }

@@ -86,9 +86,9 @@ export async function listAll<T>(client: Client, collection: ApiCollection<T>): 
   }
 }
 
-async function listPage<T>(client: Client, of: ApiCollection<T>, paging: Paging): Promise<Page<T>> {
-  const query = { ...of.request.query, limit: paging.limit ?? PAGE_SIZE, continue: paging.continue };
-  return readPage(of, await client.read({ ...of.request, query }));
+async function listPage<T>(client: Client, collection: ApiCollection<T>, paging: Paging): Promise<Page<T>> {
+  const query = { ...collection.request.query, limit: paging.limit ?? PAGE_SIZE, continue: paging.continue };
+  return readPage(collection, await client.read({ ...collection.request, query }));
 }
 
 /** Asks the discovery API. The kinds are of one group and version. */

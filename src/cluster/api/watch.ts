@@ -8,7 +8,7 @@ import { narrowToScope, type Scope } from '../fleet/scope.js';
 import { type ApiCollection, collectionsIn } from './collections.js';
 import { fleetFrom, type Listing, listIfAllowed } from './list.js';
 import { Client } from './transport/client.js';
-import { HTTP, hasStatus, httpFailure, Interrupted, RequestFailure, Timeout } from './transport/errors.js';
+import { HTTP, hasStatus, httpFailure, Interrupted, RequestFailure, TimeLimit } from './transport/errors.js';
 import { Pulse } from './watch-health.js';
 
 /** One change brings several events, which are better judged together. */
@@ -60,7 +60,7 @@ export async function followFleet(
     throw failure;
   } catch (thrown) {
     // A timeout before the cluster has answered once is a failed request.
-    const endsWell = answered || !(outer.limits.signal.reason instanceof Timeout);
+    const endsWell = answered || !(outer.limits.signal.reason instanceof TimeLimit);
     if (!(thrown instanceof Interrupted && endsWell)) throw thrown;
   } finally {
     ending.abort('ended');

@@ -7,7 +7,7 @@ import { Failure, fail } from '../../base/diagnostics/diagnostic.js';
 import { parseJson } from '../../base/json.js';
 import { type Data, type DataMap, isList, listAt, mapAt, textAt, valueAt } from '../../base/values.js';
 import { type Client, deadline, type Limits } from '../../cluster/api/transport/client.js';
-import { HTTP, RequestFailure } from '../../cluster/api/transport/errors.js';
+import { HTTP, RequestFailure, TimeLimit } from '../../cluster/api/transport/errors.js';
 import { sendHttp } from '../../cluster/api/transport/http.js';
 import { routeTo } from '../../cluster/api/transport/route.js';
 
@@ -75,7 +75,7 @@ export function connectByUrl({ url, headers }: UrlAddress, limits: Limits): Prom
       const target = new URL(url);
       target.pathname = url.pathname.replace(/\/+$/, '') + QUERY_RANGE;
       for (const [key, value] of Object.entries(query)) target.searchParams.set(key, value);
-      const patience = deadline({ duration: limits.patience, text: `${limits.patience / 1000}s` });
+      const patience = deadline(new TimeLimit(limits.patience, `${limits.patience / 1000}s`));
       const ending = AbortSignal.any([limits.signal, patience]);
       try {
         const response = await sendHttp(target, { ...options, signal: AbortSignal.any([ending, signal]) });

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { asWarning, type Diagnostic } from '../../../base/diagnostics/diagnostic.js';
 import type { DataMap } from '../../../base/values.js';
 import type { ApiRequest, Connection } from './connection.js';
-import { HTTP, Interrupted, onStatus, RequestFailure, Timeout } from './errors.js';
+import { HTTP, Interrupted, onStatus, RequestFailure, type TimeLimit } from './errors.js';
 
 const FIRST_BACKOFF = 100;
 const LONGEST_BACKOFF = 5_000;
@@ -18,18 +18,9 @@ export interface Limits {
   readonly warn: (diagnostic: Diagnostic) => void;
 }
 
-export interface TimeLimit {
-  /** In milliseconds, and Infinity for no limit. */
-  readonly duration: number;
-  /** As the user wrote it. */
-  readonly text: string;
-}
-
 /** Aborts `ending` when the time is up. */
 export function deadline(limit: TimeLimit | undefined, ending = new AbortController()): AbortSignal {
-  if (limit && limit.duration < Infinity) {
-    setTimeout(() => ending.abort(new Timeout(limit.text)), limit.duration).unref();
-  }
+  if (limit && limit.duration < Infinity) setTimeout(() => ending.abort(limit), limit.duration).unref();
   return ending.signal;
 }
 

@@ -30,12 +30,16 @@ export class RequestFailure extends Failure {
   }
 }
 
-/** The reason of a signal that `--timeout` has aborted. */
-export class Timeout {
-  constructor(private readonly after: string) {}
+/** A limit on time, such as `--timeout`. It is also the reason of the signal that it aborts. */
+export class TimeLimit {
+  /** `duration` is in milliseconds, and Infinity for no limit. `text` is how the user wrote it. */
+  constructor(
+    readonly duration: number,
+    private readonly text: string,
+  ) {}
 
   toString(): string {
-    return `timed out after ${this.after}`;
+    return `timed out after ${this.text}`;
   }
 }
 
