@@ -131,13 +131,14 @@ describe('--watch', () => {
     expect(await watch.stop()).toMatchObject({ status: 0, stderr: '' });
   });
 
-  const expiry = `${JSON.stringify({ type: 'ERROR', object: { kind: 'Status', code: 410 } })}\n`;
+  const errorEvent = (code) => `${JSON.stringify({ type: 'ERROR', object: { kind: 'Status', code } })}\n`;
 
   test.each([
     ['is cut', (response) => response.destroy(), 1],
     ['is cut within an event', (response) => response.write('{"type":"ADD', () => response.destroy()), 1],
     ['sends nonsense', (response) => response.write('<html>\n'), 1],
-    ['expires', (response) => response.write(expiry), 2],
+    ['expires', (response) => response.write(errorEvent(410)), 2],
+    ['is ahead of a restored cluster', (response) => response.write(errorEvent(504)), 2],
   ])('misses nothing when a watch %s', async (_, breakWatch, podLists) => {
     const cluster = await createNamespace(server);
     const app = await cluster.deploy('web', { pods: [1] });
