@@ -13,7 +13,8 @@ import { shapeErrors } from './shape.js';
 import { type Assignment, assign } from './stop-rule.js';
 
 const PAUSABLE_GROUP = 'sources.knative.dev';
-const EVENTING_GROUP = /^(?:.+\.)?(?:eventing|sources|messaging|flows)\.knative\.dev$/;
+const EVENTING_GROUP =
+  /(?:^|\.)(?:(?:eventing|sources|messaging|flows)\.knative\.dev|camel\.apache\.org|triggermesh\.io)$/;
 const SCALER_CLASSES = ['autoscaling.eventing.knative.dev/class', 'autoscaling.knative.dev/class'].map(
   annotation,
 );

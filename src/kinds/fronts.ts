@@ -22,7 +22,7 @@ const byBackendRef = (ref: Data): Address | undefined =>
 // A route of the mesh only steers requests that are inside the cluster already.
 const isMeshVirtualService = (route: DataMap): boolean =>
   listAt(route, ['spec', 'gateways']).every((gateway) => gateway === 'mesh');
-const isMeshHttpRoute = (route: DataMap): boolean => {
+const isMeshGatewayRoute = (route: DataMap): boolean => {
   const parents = listAt(route, ['spec', 'parentRefs']);
   return parents.length > 0 && parents.every((parent) => textAt(parent, ['kind']) === 'Service');
 };
@@ -41,10 +41,14 @@ export const FRONTS: readonly FollowerKind[] = [
     ['spec http * rewrite authority', byHost],
     ['spec http * route * destination host', byHost],
   ]),
-  front('gateway.networking.k8s.io', 'HTTPRoute', isMeshHttpRoute, [
+  front('gateway.networking.k8s.io', 'HTTPRoute', isMeshGatewayRoute, [
     ['spec rules * backendRefs *', byBackendRef],
     ['spec rules * filters * urlRewrite hostname', byHost],
   ]),
+  front('gateway.networking.k8s.io', 'GRPCRoute', isMeshGatewayRoute, [
+    ['spec rules * backendRefs *', byBackendRef],
+  ]),
+  front('route.openshift.io', 'Route', () => false, [['spec to', byBackendRef]]),
 ];
 
 function front(

@@ -83,6 +83,8 @@ const FRONTS = [
     gateways: ['public'],
     http: [{ route: [{ destination: { host: 'web' } }] }],
   }),
+  object('gateway.networking.k8s.io/v1', 'GRPCRoute', { rules: [{ backendRefs: [{ name: 'web' }] }] }),
+  object('route.openshift.io/v1', 'Route', { to: { kind: 'Service', name: 'web' } }),
 ];
 const INTERNAL_ROUTES = [
   stringify({ ...parse(FRONTS[1]), spec: { ...parse(FRONTS[1]).spec, parentRefs: [{ kind: 'Service' }] } }),
@@ -112,7 +114,11 @@ describe.each(ROWS)('$kind, $way', (row) => {
   };
 
   test.each(homes)('loses no event of a sender %s', (home) => {
-    for (const sender of [trigger(refTo('web')), kafkaSource(refTo('web'))])
+    const others = [
+      object('camel.apache.org/v1', 'Pipe', { sink: refTo('web') }),
+      object('sources.triggermesh.io/v1alpha1', 'AWSSQSSource', { sink: refTo('web') }),
+    ];
+    for (const sender of [trigger(refTo('web')), kafkaSource(refTo('web')), ...others])
       refuses(effect === 'deaf', 'events-lost', { [home]: [sender] }, { events: 'keep' });
     if (isModel) return;
     const byPublicUrl = {
