@@ -1,6 +1,7 @@
 // Which apps differ between two versions of a repository.
 
 import type { Diagnostic } from '../base/diagnostics/diagnostic.js';
+import { mayShareNamespace } from '../base/kube/object.js';
 import { groupBy } from '../base/values.js';
 import { isShownUnasked } from '../kinds/app.js';
 import { losesStop, lostStop, moveAsTheyWere, type Stop, stopOf } from '../render/lost-stops.js';
@@ -94,6 +95,10 @@ function pairUp(before: readonly DecidedTarget[], after: readonly DecidedTarget[
     (side) => moveAsTheyWere(stopsIn(goneByName, side), stopsIn(comeByName, side)),
   );
   pairBy((side) => [nameOf(side)]);
+  pairBy(
+    ({ app }) => [app.kind, app.name],
+    (was, is) => mayShareNamespace(was.app.namespace, is.app.namespace),
+  );
   return [...pairs.values(), ...[...gone].map((side): Pair => [side, undefined])];
 }
 

@@ -27,6 +27,8 @@ export function losesStop(stop: Stop, app: App, state: DesiredState): boolean {
   if (rules.findLast((rule) => isExact(rule) && rule.state)?.state === 'running') return false;
   if (stop === 'asleep') return app.state === 'running' && !goesBySchedule(app);
   const wish = resolve(state, stop === 'held' ? rules.map(lasting) : rules, app.kind);
+  // A pattern's stop is no hold: the form could start the app.
+  if (stop === 'held' && !(wish.decidedBy && isExact(wish.decidedBy))) return true;
   return !staysDown({ ...wish, state: wish.state ?? app.unruled });
 }
 
@@ -38,7 +40,8 @@ export function moveAsTheyWere(left: readonly (Stop | undefined)[], arrived: typ
 /** `to` is undefined if the app has no state file any more. */
 export function lostStop(app: App, stop: Stop, from: string, to: string | undefined): Diagnostic {
   const was = stop === 'asleep' ? 'stopped by a schedule' : stop;
-  const cause = `"${qualifiedName(app)}" was ${was} under ${from}, and would run ${to ? `under ${to}` : 'with no state file'}`;
+  const fate = app.state === 'running' ? 'run' : 'lose that stop';
+  const cause = `"${qualifiedName(app)}" was ${was} under ${from}, and would ${fate} ${to ? `under ${to}` : 'with no state file'}`;
   const namespace = app.namespace ? `namespace: ${app.namespace}, ` : '';
   const fix = `Its rule now belongs in ${to ?? 'a kpark.yaml beside it'}. If it is meant to run, put "{name: ${app.name}, ${namespace}${app.kind === 'Service' ? '' : `kind: ${app.kind}, `}state: running}" there.`;
   return error('lost-stop', cause, fix, to ? { file: to } : app.place);

@@ -16,6 +16,10 @@ const teams = (a, b = []) => ({
   'b/pay.yaml': app('pay'),
 });
 const toB = ({ move }) => move('a/apps/web.yaml', 'b/web.yaml');
+const rewrittenInB = (text) => (repository) => {
+  repository.remove('a/apps/web.yaml');
+  repository.write({ 'b/web.yaml': text });
+};
 
 /** What `plan` says with no output at all, and then what `validate -R` and `render` say with one. */
 function errorsAfter(files, change) {
@@ -33,6 +37,13 @@ test.each([
   ['a sleep, to a file with no schedule', teams([ASLEEP]), toB],
   ['a stop, to a schedule that sleeps for now', teams([{ name: 'web', state: 'stopped' }], [ASLEEP]), toB],
   ['a hold, to a pattern that says running', teams([HELD], [{ name: '*', state: 'running' }]), toB],
+  ['a hold, to a pattern that says stopped', teams([HELD], [{ name: '*', state: 'stopped' }]), toB],
+  [
+    'a hold, as its manifest gets a namespace',
+    { ...teams([HELD]), 'a/apps/web.yaml': service('web') },
+    rewrittenInB(app('web')),
+  ],
+  ['a hold, as its manifest loses its namespace', teams([HELD]), rewrittenInB(service('web'))],
   ['a hold, by a new state file', teams([HELD]), ({ write }) => write({ 'a/apps/kpark.yaml': NO_RULES })],
   ['a hold, by a deleted state file', teams([HELD]), ({ remove }) => remove('a/kpark.yaml')],
   ['a hold, by a renamed state file', teams([HELD]), ({ move }) => move('a/kpark.yaml', 'a/kpark.yaml.off')],
@@ -46,6 +57,7 @@ test.each([
   ['its schedule, before the next tick', teams([ASLEEP], [{ ...ASLEEP, state: 'running' }]), toB],
   ['its folder and state file', teams([HELD, ASLEEP]), ({ move }) => move('a', 'c')],
   ['no stop', teams([]), toB],
+  ['another namespace, as a new app', teams([HELD]), rewrittenInB(service('web', { namespace: 'lab' }))],
 ])('an app moves with %s', (_, files, change) => {
   expect(errorsAfter(files, change)).toEqual(['', '', '']);
 });

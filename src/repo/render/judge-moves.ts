@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt, Failure } from '../../base/diagnostics/diagnostic.js';
-import { sameData } from '../../base/values.js';
+import { groupBy, sameData } from '../../base/values.js';
 import { fromHere, isFile, isSameLocation, realLocation } from '../../disk/paths.js';
 import { readTextFile } from '../../disk/read/text-file.js';
 import { ownFiles } from '../../output/io/folder.js';
@@ -26,6 +26,12 @@ interface Side {
   readonly verdict?: Verdict | undefined;
 }
 
+/** A stopped app that leaves a folder, by its key there. */
+interface Origin {
+  readonly key: string;
+  readonly from: Side;
+}
+
 /** Both the folder that has the stop and the one that would run the app have to stay as they are. */
 export async function judgeMoves(
   subfolders: readonly Subfolder[],
@@ -42,21 +48,35 @@ export async function judgeMoves(
   });
   const folders = new Set(written.map(({ path }) => realLocation(path)));
   const sides = [...ours, ...(await sidesElsewhere(ours, folders, repository))];
-  const leavers = sides.flatMap((side) => stoppedLeavers(side).map((key) => [key, side] as const));
+  const leavers = sides.flatMap((from) => stoppedLeavers(from).map((key): Origin => ({ key, from })));
+  const byName = groupBy(leavers, ({ key }) => withoutNamespace(key));
   // Of several folders that lose a stopped app of one name, the first is blamed.
-  const leftFrom = new Map(leavers.toReversed());
-  return sides.flatMap((to) => stopsLostIn(to, leftFrom, sides));
+  const originOf = (arrival: string): Origin | undefined =>
+    byName.get(withoutNamespace(arrival))?.find(({ key }) => mayBeSame(key, arrival));
+  return sides.flatMap((to) => stopsLostIn(to, originOf, sides));
 }
 
-/** `leftFrom` has each stopped app that leaves a folder, with that folder. */
-function stopsLostIn(to: Side, leftFrom: ReadonlyMap<string, Side>, sides: readonly Side[]): Refusal[] {
+/** A manifest that names no namespace may be deployed to any. */
+function mayBeSame(one: string, other: string): boolean {
+  return one === other || one === withoutNamespace(other) || withoutNamespace(one) === other;
+}
+
+function withoutNamespace(key: string): string {
+  return key.replace(/ .*\//, ' ');
+}
+
+function stopsLostIn(
+  to: Side,
+  originOf: (key: string) => Origin | undefined,
+  sides: readonly Side[],
+): Refusal[] {
   const { decided, target } = to.verdict ?? {};
   if (!decided || !target) return [];
   return decided.appDecisions.flatMap((decision) => {
     const key = markerKey(decision);
     // Where only the state file has changed, the app comes from the same folder.
-    const from = to.before.has(key) ? to : leftFrom.get(key);
-    const stop = from?.before.get(key);
+    const origin = to.before.has(key) ? { key, from: to } : originOf(key);
+    const [from, stop] = [origin?.from, origin?.from.before.get(origin.key)];
     // A marker of version 1 doesn't name its state file.
     if (!stop || !from?.stateFile || isSameLocation(from.stateFile, target.stateFile.path)) return [];
     if (!losesStop(stop, decision.app, decided.state)) return [];
@@ -89,10 +109,13 @@ async function sidesElsewhere(
   const arrivals = new Set(ours.flatMap((side) => keysAfter(side).filter((key) => !side.before.has(key))));
   const hasLeftForElsewhere = ours.flatMap(stoppedLeavers).some((key) => !arrivals.has(key));
   if (arrivals.size === 0 && !hasLeftForElsewhere) return [];
+  const arrivedNames = new Set([...arrivals].map(withoutNamespace));
+  const mayHaveArrived = ([key, stop]: [string, Stop | undefined]): boolean =>
+    stop !== undefined && arrivedNames.has(withoutNamespace(key));
   const others = (await repository.outputs().all())
     .filter(({ folder, marker }) => !written.has(folder) && marker.sources?.length)
     .map(({ folder, marker }) => ({ marker, before: stopsIn(folder, marker) }))
-    .filter(({ before }) => hasLeftForElsewhere || [...arrivals].some((key) => before.get(key)));
+    .filter(({ before }) => hasLeftForElsewhere || [...before].some(mayHaveArrived));
   const sides = await repository.sideBySide(others, async ({ marker, before }) => {
     const side: Side = { stateFile: marker.stateFile, before };
     if (!marker.sources?.some((path) => existsSync(path))) return side;
