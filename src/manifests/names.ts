@@ -13,8 +13,6 @@ export interface ObjectName {
   readonly namespace?: string | undefined;
 }
 
-const FIRST_NAME = /^[ \t]+name:[ \t]*["']?([\w.:-]+)/m;
-
 export function objectsNamedIn(file: TextFile): ObjectName[] {
   const documents = attempt(() => filledDocuments(file));
   return documents instanceof Failure ? [] : documents.flatMap(objectsOfDocument);
@@ -23,7 +21,9 @@ export function objectsNamedIn(file: TextFile): ObjectName[] {
 export function objectsOfDocument(document: Document): ObjectName[] {
   const parsed = attempt(() => parseDocument(document));
   // Kubernetes takes some YAML that kpark can't parse, and a manifest with a typo is still someone's object.
-  if (parsed instanceof Failure) return named(peekType(document.text), FIRST_NAME.exec(document.text)?.[1]);
+  const first = (key: string): string | undefined =>
+    document.text.match(new RegExp(`^[ \\t]+${key}:[ \\t]*["']?([\\w.:-]+)`, 'm'))?.[1];
+  if (parsed instanceof Failure) return named(peekType(document.text), first('name'), first('namespace'));
   return objectsIn(parsed.data).flatMap(({ data }) => named(typeOf(data), nameOf(data), namespaceOf(data)));
 }
 

@@ -212,6 +212,24 @@ describe('an app that someone meant to go', () => {
     expectOutput(repository, WITHOUT_WEB);
   });
 
+  test('stays if it has moved into a deployed target that --exclude passes over', () => {
+    const repository = renderedRepository({ ...BLOG, ...PLAIN });
+    repository.move('team/web.yaml', 'blog/web.yaml');
+    expect(repository.render('--exclude', 'blog')).toMatchObject({
+      errors: ['stranded-app'],
+      blamed: ['blog/web.yaml'],
+    });
+    expect(repository.render().status).toBe(0);
+    expect(repository.apps()).toHaveLength(2);
+  });
+
+  test('is not said to leave when a typo makes its manifest unreadable', () => {
+    const claim = configMap('data', 'shop');
+    const repository = renderedRepository({ ...PLAIN, 'team/data.yaml': claim });
+    repository.write({ 'team/data.yaml': claim.replace('  namespace', '   namespace') });
+    expect(repository.render().stderr).toBe('updated rendered/team/data.yaml\n');
+  });
+
   test('is listed as it leaves, and one that only moves is not', () => {
     const repository = renderedRepository({ ...BLOG, ...PLAIN, 'team/settings.yaml': configMap('settings') });
     repository.remove('team/settings.yaml');

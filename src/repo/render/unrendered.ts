@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Failure } from '../../base/diagnostics/diagnostic.js';
 import { memoized, once } from '../../base/memo.js';
 import { isPresent } from '../../base/values.js';
-import { fromHere, isFolder, realLocation, upwardsFrom } from '../../disk/paths.js';
+import { fromHere, isFolder, isInside, realLocation, upwardsFrom } from '../../disk/paths.js';
 import { STATE_FILE } from '../../disk/read/state-file.js';
 import { roughText } from '../../disk/read/text-file.js';
 import { MANIFEST_NAME, pathsIn } from '../../disk/read/walk.js';
@@ -23,6 +23,8 @@ export class UnrenderedSources {
   private readonly rendered: ReadonlySet<string>;
   /** The overlays and charts that have an output of their own. */
   private readonly builtFolders: ReadonlySet<string | undefined>;
+  /** The folders that `--exclude` passes over, though they are deployed. An object may have moved there. */
+  private readonly passedOver: readonly string[];
 
   /** `markers` are those of all the repository's outputs, as this render would leave them. */
   constructor(
@@ -34,6 +36,7 @@ export class UnrenderedSources {
     const read = [...markers.flatMap(mirroredFiles), ...builtFrom];
     this.rendered = new Set([...read, ...read.filter((path) => !path.endsWith('/')).map(realLocation)]);
     this.builtFolders = new Set(markers.filter(({ builtFrom }) => builtFrom).map(sourceFolderOf));
+    this.passedOver = markers.map(sourceFolderOf).filter(isPresent).filter(repository.isExcluded());
   }
 
   /** The file or folder that still has a leaver, if any does. `last` and `next` are the markers of its output folder. */
@@ -99,7 +102,8 @@ export class UnrenderedSources {
     const { tree, readings, isExcluded } = this.repository;
     const homes = upwardsFrom(path).filter((above) => tree().folders.get(above)?.stateFile);
     const stateFiles = [...homes.map((home) => join(home, STATE_FILE)), ...(stateFile ? [stateFile] : [])];
-    return isExcluded()(path) || stateFiles.some((file) => readings.excludedBy(file)(path));
+    const isByFlag = isExcluded()(path) && !this.passedOver.some((folder) => isInside(folder, path));
+    return isByFlag || stateFiles.some((file) => readings.excludedBy(file)(path));
   }
 
   /** `kind` has its group. */
