@@ -27,6 +27,7 @@ export interface OutputText<File = TextFile> extends Pick<Marker, 'namespace' | 
 export interface Switched extends ReturnType<typeof markedApps> {
   /** The files that change. One that is to go is empty. */
   readonly files: readonly TextFile[];
+  /** Those that the switch has brought in line with the state file. */
   readonly apps: readonly App[];
   /** Why some apps stay as they are. */
   readonly diagnostics: readonly Diagnostic[];
@@ -79,7 +80,7 @@ export function switchOutput(output: OutputText, salvaged: Salvaged, mayLift: Ma
     files: changedFiles(output, emitted),
     held: [...marked.held.filter(isSwitched), ...[...stays].filter((key) => wasHeld.has(key))].sort(),
     scheduled: marked.scheduled.filter(isSwitched),
-    apps: decided.apps,
+    apps: decided.appDecisions.flatMap(({ app, manifest }) => (staying.has(manifest) ? [] : app)),
     diagnostics,
   };
 }

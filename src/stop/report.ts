@@ -50,6 +50,8 @@ function removedOverrides(app: App, { order, before, after }: OrderOutcome): str
 function aboutHold(app: App, report: OrderOutcome): string | undefined {
   if (!report.isNamed(app)) return undefined;
   const [was, is] = [holdOf(report.before, app), holdOf(report.after, app)];
+  if (is?.state === 'absent' && app.state === 'running')
+    return 'It is held absent again after that, but stays in an output until the next render.';
   if (is) return `It is ${describeHold(is)}. Only ${startCommand(app)} with no time lifts that.`;
   return was && `This lifts its hold${was.reason ? ` (${was.reason})` : ''}.`;
 }

@@ -92,6 +92,42 @@ test('a switch uses the namespace that the render was given', () => {
   expect([apps(), run(...render, '--check').status]).toEqual([['web stopped'], 0]);
 });
 
+test('a file that Git ignores, and that only the rendering clone has, holds up no switch in another', () => {
+  const origin = renderedRepository({
+    ...TWO,
+    '.gitignore': 'local.yaml\n',
+    'shop/local.yaml': configMap('a'),
+  });
+  const clone = origin.clone();
+  expect(clone.run('stop', 'web')).toMatchObject({ status: 0, errors: [] });
+  expect(clone.apps()).toEqual(['shop/api running', 'shop/web stopped']);
+});
+
+test('an order is refused if the output goes by a state file that --state named, and its fix works', () => {
+  const { run, apps, git, commit } = gitRepository({ 'shop/web.yaml': app('web'), 'night.yaml': NO_RULES });
+  run('render', 'shop', '--state', 'night.yaml', '--out-dir', 'rendered');
+  commit();
+  const refused = run('stop', 'web');
+  expect([refused.errors, git('status', '--porcelain')]).toEqual([['unseen-stop'], '']);
+  expect(run('stop', 'web', ...refused.stderr.match(/"(--state .*)"/)[1].split(' ')).status).toBe(0);
+  expect(apps()).toEqual(['shop/web stopped']);
+});
+
+test('a timed start of an app that only its output still holds says that a render is needed', () => {
+  const held = stateFile([{ name: 'web', state: 'stopped', reason: 'Leak' }]);
+  const { run, write } = renderedRepository({ ...TWO, 'shop/kpark.yaml': held });
+  write({ 'shop/kpark.yaml': stateFile([{ name: 'web', state: 'stopped' }]) });
+  expect(run('start', 'web', '--for', '1h').stdout).toContain('once it is rendered and applied');
+});
+
+test('a forced start of an absent app says that its end takes a render', () => {
+  const { run } = renderedRepository({
+    ...TWO,
+    'shop/kpark.yaml': stateFile([{ name: 'web', state: 'absent' }]),
+  });
+  expect(run('start', 'web', '--for', '1h', '--force').stdout).toContain('until the next render');
+});
+
 describe('an app that a switch cannot change', () => {
   const stopAll = stateFile([{ name: '*', state: 'stopped' }]);
 

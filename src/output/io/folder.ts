@@ -85,8 +85,9 @@ export function readOutputText({ folder, marker, isInConflict }: OutputFolder): 
   const [present, unpatched]: [EncodedFile[], TextFile[]] = [[], []];
   for (const name of ownFiles(marker)) {
     const [path, documents] = [locate(name), kept.get(name)];
-    const leftOut: EncodedFile = { path, text: '', encoding: marker.encodings?.[name] ?? 'utf-8' };
-    const file = documents && !existsSync(path) ? leftOut : readTextFile(path);
+    // A rule may have left the file out, or Git may ignore it, so that only the clone that rendered it has it.
+    const missing: EncodedFile = { path, text: '', encoding: marker.encodings?.[name] ?? 'utf-8' };
+    const file = existsSync(path) ? readTextFile(path) : missing;
     present.push(file);
     unpatched.push(documents ? unpatch(file, documents) : file);
   }

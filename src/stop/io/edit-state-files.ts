@@ -11,7 +11,7 @@ import {
 } from '../../base/diagnostics/diagnostic.js';
 import { mayShareNamespace } from '../../base/kube/object.js';
 import { groupBy } from '../../base/values.js';
-import { isInside } from '../../disk/paths.js';
+import { isInside, isSameLocation } from '../../disk/paths.js';
 import type { App } from '../../kinds/app.js';
 import { prepareSwitch, type Switch } from '../../output/io/switch-outputs.js';
 import type { Contents } from '../../repo/contents.js';
@@ -71,6 +71,7 @@ async function editOne(chosen: ChosenInFile, located: LocatedApps, order: Order)
     : [];
   if (order.state === 'stopped' && unseen.length > 0) throw new Failure(unseen.map(asRefusal));
   if (isChosenForUser && target.shape === 'given') refuseOtherStateFile(apps, holders[0]);
+  if (isChosenForUser) await refuseNamedStateFile(apps, holders[0], repository);
   const mayReachOthers = isChosenForUser && edited.text !== before.text;
   const ofOthers = mayReachOthers ? await checkSpillover(chosen, located, edited, order.now) : [];
 
@@ -117,6 +118,26 @@ function refuseOtherStateFile(apps: readonly App[], contents: Contents): void {
     const fix = `Add --path ${dirname(file)}, or --state ${contents.target.stateFile.path} if you mean that file.`;
     fail('unseen-stop', `the folder of "${app.name}" has this state file of its own`, fix, { file });
   }
+}
+
+/** An output that was rendered with --state goes by that file, so an edit to the nearest one would do nothing. */
+async function refuseNamedStateFile(
+  apps: readonly App[],
+  { target, inputs }: Contents,
+  repository: Repository,
+): Promise<void> {
+  const source = inputs.find(({ path }) => path === apps[0]?.place.file)?.real;
+  const renders = (await repository.outputs().all())
+    .filter(({ marker }) => source && marker.sources?.some((each) => isInside(each, source)))
+    .map(({ marker }) => repository.asRecorded(marker));
+  const isOther = ({ options: { state } }: Repository): boolean =>
+    state !== undefined && !isSameLocation(state, target.stateFile.path);
+  if (!renders[0] || !renders.every(isOther)) return;
+  const { paths, options } = renders[0];
+  const fix = `Run it again with "--state ${options.state} --path ${paths.join(' --path ')}".`;
+  fail('unseen-stop', `the output of "${apps[0]?.name}" goes by this state file`, fix, {
+    file: options.state,
+  });
 }
 
 /** A rule for an app that is named after the Helm release would match nothing under another name. */
