@@ -37,13 +37,14 @@ export const AUTOSCALER_LINE = `Knative needs ${SETTING.allowZeroInitialScale}: 
 
 /**
  * Edits the state file for `stop` or `start`, and fails unless the named apps then render as asked. A state
- * file without text is a new one.
+ * file without text is a new one. `elsewhere` are the apps of its other targets, whose rules the order must spare.
  */
 export function obey(
   targets: readonly Manifests[],
   stateFile: TextFile,
   choice: Choice,
   order: Order,
+  elsewhere: readonly FoundApp[] = [],
 ): Obeyed {
   const inventories = targets.map(({ inventory }) => inventory);
   const errors = inventories.flatMap(({ diagnostics }) => diagnostics).filter(isError);
@@ -61,7 +62,7 @@ export function obey(
   refuseUselessSettings(order, all);
 
   const named = chosen.named.filter((app) => passesHold(app, before.state, order));
-  const after = writeOrder(before, { ...chosen, named }, order);
+  const after = writeOrder(before, { ...chosen, named, candidates: [...candidates, ...elsewhere] }, order);
   refuseFaultyRules(after, all);
 
   const now = decideFor(all, targets, after.state);

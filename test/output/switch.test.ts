@@ -113,6 +113,25 @@ test('an order is refused if the output goes by a state file that --state named,
   expect(apps()).toEqual(['shop/web stopped']);
 });
 
+test.each([[['lab/web']], [['web', '--path', 'lab']]])(
+  'stop %s spares a namesake that shares its rule from another target',
+  (args) => {
+    const overlay = (namespace) => kustomization(['../base'], { namespace });
+    const { run, apps } = renderedRepository({
+      'kpark.yaml': stateFile([{ name: 'web', wake: 'never' }], { targets: ['lab', 'shop'] }),
+      'base/kustomization.yaml': kustomization(['web.yaml']),
+      'base/web.yaml': service('web'),
+      'lab/kustomization.yaml': overlay('lab'),
+      'shop/kustomization.yaml': overlay('shop'),
+    });
+    expect(run('stop', ...args)).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining('Nothing wakes it'),
+    });
+    expect(apps()).toEqual(['lab/web stopped', 'shop/web running']);
+  },
+);
+
 test('a timed start of an app that only its output still holds says that a render is needed', () => {
   const held = stateFile([{ name: 'web', state: 'stopped', reason: 'Leak' }]);
   const { run, write } = renderedRepository({ ...TWO, 'shop/kpark.yaml': held });

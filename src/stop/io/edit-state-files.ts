@@ -23,7 +23,7 @@ import { obey } from '../obey.js';
 import type { Choice, Order } from '../order.js';
 import { manifestsOf } from './holders.js';
 import { type ChosenInFile, type LocatedApps, locateApps } from './locate-apps.js';
-import { checkSpillover } from './spillover.js';
+import { checkSpillover, NO_NEIGHBOURS, neighboursOf } from './spillover.js';
 
 export interface EditedStateFile extends Switch {
   readonly lines: readonly string[];
@@ -60,20 +60,21 @@ async function editOne(chosen: ChosenInFile, located: LocatedApps, order: Order)
   const { repository } = located;
   const { holders, choice } = chosen;
   const [{ target }, before] = [holders[0], holders[0].stateFile.file];
-  const obeyed = obey(holders.map(manifestsOf), before, choice, order);
+  // With --state, the user has said which file is meant.
+  const isChosenForUser = target.stateFile.found !== 'named';
+  const neighbours = isChosenForUser ? await neighboursOf(chosen, located) : NO_NEIGHBOURS;
+  const elsewhere = neighbours.built.flatMap(({ apps }) => apps);
+  const obeyed = obey(holders.map(manifestsOf), before, choice, order, elsewhere);
   const { stateFile: edited, apps, lines } = obeyed;
   if (before.text === '' && edited.text !== '') await repository.outputs().refuseReplacing(before.path);
 
-  // With --state, the user has said which file is meant.
-  const isChosenForUser = target.stateFile.found !== 'named';
   const unseen = isChosenForUser
     ? (await Promise.all(holders.map((each) => unseenBy(repository, each, apps)))).flat()
     : [];
   if (order.state === 'stopped' && unseen.length > 0) throw new Failure(unseen.map(asRefusal));
   if (isChosenForUser && target.shape === 'given') refuseOtherStateFile(apps, holders[0]);
   if (isChosenForUser) await refuseNamedStateFile(apps, holders[0], repository);
-  const mayReachOthers = isChosenForUser && edited.text !== before.text;
-  const ofOthers = mayReachOthers ? await checkSpillover(chosen, located, edited, order.now) : [];
+  const ofOthers = checkSpillover(neighbours, chosen, edited, order.now);
 
   const ofTargets = [
     ...holders.flatMap((each) => [...each.diagnostics.map(failsRenderLater), ...guessedNames(each, apps)]),

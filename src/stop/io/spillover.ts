@@ -25,19 +25,25 @@ import type { FoundApp } from '../choose.js';
 import { buildAll, candidatesOf } from './holders.js';
 import type { ChosenInFile, LocatedApps } from './locate-apps.js';
 
-/** Fails if the edited state file would also change an app outside the input that was meant. Warns where it can't tell. */
-export async function checkSpillover(
+/** What a state file governs outside the input that was meant. */
+export interface Neighbours {
+  readonly built: readonly { readonly target: Target; readonly apps: readonly FoundApp[] }[];
+  readonly unbuilt: readonly Target[];
+}
+
+export const NO_NEIGHBOURS: Neighbours = { built: [], unbuilt: [] };
+
+export async function neighboursOf(
   { holders, choice }: ChosenInFile,
   { repository, byStateFile }: LocatedApps,
-  edited: TextFile,
-  now: Instant,
-): Promise<Diagnostic[]> {
-  const [{ target, stateFile }] = holders;
+): Promise<Neighbours> {
+  const [{ target }] = holders;
   const home = realLocation(homeOf(target.stateFile));
   // The file in "stop web --path built.yaml" may be the saved build of a target nearby, whose app is the same one.
   const isPattern = choice.names.length === 0 || choice.names.some(isGlob);
   const isSource = (path: string): boolean => isFolder(path) || (isPattern && path !== STDIN);
-  if (!target.paths.every((path) => isSource(path) && isInside(home, realLocation(path)))) return [];
+  if (!target.paths.every((path) => isSource(path) && isInside(home, realLocation(path))))
+    return NO_NEIGHBOURS;
 
   // The same command gives such a target a state file of its own.
   const getsItsOwn = ({ folder, stateFile: own }: Target): boolean =>
@@ -45,17 +51,30 @@ export async function checkSpillover(
     folder !== home &&
     byStateFile.some((each) => each.holders.some((holder) => holder.target.folder === folder));
   const others = othersGoverned(repository, holders).filter((other) => !getsItsOwn(other));
-  if (others.length === 0) return [];
+  if (others.length === 0) return NO_NEIGHBOURS;
   const { built, unbuilt } = await buildAll(repository, others);
-  const consequence = `though the rule in ${edited.path} may change apps there too`;
-  const unseen = unbuiltTargets([...unbuilt.keys()], consequence);
-
-  const after = salvageState(edited).state;
   const meant = new Set(holders.flatMap(({ inputs }) => inputs.map(({ real }) => real)));
   const isUnmeant = (real: string): boolean =>
     !meant.has(real) && (target.stateFile.found !== 'new' || isInside(home, real));
+  return {
+    built: built.map((other) => ({ target: other.target, apps: appsOf(other, isUnmeant) })),
+    unbuilt: [...unbuilt.keys()],
+  };
+}
+
+/** Fails if the edited state file would also change a neighbour's app. Warns where it can't tell. */
+export function checkSpillover(
+  { built, unbuilt }: Neighbours,
+  { holders }: ChosenInFile,
+  edited: TextFile,
+  now: Instant,
+): Diagnostic[] {
+  const [{ target, stateFile }] = holders;
+  if (edited.text === stateFile.file.text) return [];
+  const unseen = unbuiltTargets(unbuilt, `though the rule in ${edited.path} may change apps there too`);
+  const after = salvageState(edited).state;
   for (const other of built) {
-    const app = appsOf(other, isUnmeant).find((each) => isAffected(each, stateFile.state, after, now));
+    const app = other.apps.find((each) => isAffected(each, stateFile.state, after, now));
     if (!app) continue;
     const cause = `${edited.path} also governs ${other.target.name}, where the rule would change "${qualifiedName(app)}" too`;
     // The advice is to copy the state file into one folder, so it names whichever side is a single target.
