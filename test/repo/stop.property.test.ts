@@ -5,7 +5,15 @@ import { expect, test } from 'vitest';
 import { anyIndex, anyOf, anyRepository, appsOf, pick } from '../support/arbitrary-repository.js';
 import { objectsIn, renderedModel, SEARCH } from '../support/modelled-repository.js';
 import { searching } from '../support/property.js';
-import { DOMAIN, deploymentOf, emitted, isApp, isInside, nameOf } from '../support/repository-model.js';
+import {
+  DOMAIN,
+  deploymentOf,
+  emitted,
+  isApp,
+  isInside,
+  nameOf,
+  ruleOf,
+} from '../support/repository-model.js';
 
 const anyStop = fc.record({
   choice: anyOf('name', 'name', 'glob', 'all'),
@@ -51,10 +59,14 @@ test('what stop prints is what render -R then emits', SEARCH, () => {
     const { status, stdout, stderr } = repository.run('stop', ...args);
     const said = `kpark stop ${args.join(' ')}\n${stdout}${stderr}`;
     if (status !== 0) {
-      // Only a choice that is left open, or a rule that would reach other apps, is a reason to refuse.
+      // Only a choice that is left open, a rule that would reach other apps, or a hold that would open is a reason to refuse.
+      const opensHold = chosen.some(({ home, name }) => {
+        const { reason, domainMappings } = ruleOf(before, home, name) ?? {};
+        return reason && domainMappings === 'drop' && stop.domainMappings === 'keep';
+      });
       const namesakes = appsOf(before).filter((app) => nameOf(app) === nameOf(chosen[0]));
       const isPlain = stop.choice === 'name' ? namesakes.length === 1 : !stop.isInOneTarget;
-      expect(isPlain && stop.domainMappings !== undefined, said).toBe(false);
+      expect(isPlain && stop.domainMappings !== undefined && !opensHold, said).toBe(false);
       expect([status, repository.git('status', '--porcelain')], said).toEqual([2, '']);
       return;
     }

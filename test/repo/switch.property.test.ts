@@ -81,7 +81,14 @@ test("with unchanged sources, the output after any switches is a render's, to th
 
 /** What the order, or else the state file that the app was rendered with, asks for an app now. */
 function wishFor(app, before, after, { verb, hour, named }) {
-  if (isNamed(app, named)) return verb === 'stop' ? 'stopped' : 'running';
+  if (isNamed(app, named) && verb === 'start') return 'running';
+  // A stop lifts no hold, so an app that its own rule makes absent stays so.
+  if (isNamed(app, named)) {
+    const rule = ruleOf(after, app.home, app.name);
+    return app.state === 'absent' && rule?.name === app.name && rule.state === 'absent'
+      ? 'absent'
+      : 'stopped';
+  }
   const file = after.stateFiles[app.home];
   const isHeld = app.state === 'absent' || ruleOf(before, app.home, app.name)?.reason !== undefined;
   if (!file || isHeld) return app.state;

@@ -114,5 +114,10 @@ function givenUpBy({ path, reads }, model) {
     const stillRead = build(model, site).reads;
     return reads.filter((each) => !stillRead.includes(each));
   }
-  return Object.keys(filesOf(model)).some((file) => isInside(path, file)) ? [] : reads;
+  if (Object.keys(filesOf(model)).some((file) => isInside(path, file))) return [];
+  // A chart is a base as a whole, whatever has become of its templates.
+  const charts = model.sites.filter(
+    (each) => each.shape === 'chart' && reads.some((read) => isInside(each.path, read)),
+  );
+  return [...reads, ...charts.flatMap((chart) => chart.manifests.map((each) => pathOf(chart, each)))];
 }
